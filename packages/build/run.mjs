@@ -1,0 +1,60 @@
+// Installs and builds whatever is missing or outdated, then runs the given script in this process.
+// It imports only Node's own modules, because it is the first thing to run in a fresh clone.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+
+const root = join(import.meta.dirname, '../..');
+const modified = (path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+function run(what, command, args) {
+  console.error(`${what}...`);
+  // An outer `npm install --global` must not turn this install into a global one.
+  const inherited = Object.entries(process.env).filter(([name]) => !/^npm_config_(global|prefix|location)$/i.test(name));
+  const env = {
+    ...Object.fromEntries(inherited),
+    PATH: `${join(root, 'node_modules/.bin')}${delimiter}${process.env.PATH}`,
+    TURBO_TELEMETRY_DISABLED: '1',
+    TURBO_NO_UPDATE_NOTIFIER: '1',
+  };
+  const { status, error, stdout, stderr } = spawnSync(command, args, { cwd: root, env, encoding: 'utf8' });
+  if (status === 0) return;
+  console.error(`${stdout ?? ''}${stderr ?? ''}\n${what} failed. ${error?.message ?? ''}`);
+  process.exit(2);
+}
+
+function* filesUnder(folder) {
+  for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {
+    if (entry.name === 'node_modules' || entry.name.startsWith('.') || entry.name.endsWith('.test.ts')) continue;
+    if (entry.isDirectory()) yield* filesUnder(join(folder, entry.name));
+    else yield join(folder, entry.name);
+  }
+}
+
+/** Covers sources and outputs. It spares every CLI call the second that turbo needs to find nothing to do. */
+function fingerprint() {
+  const files = ['package-lock.json', ...filesUnder('packages'), ...filesUnder('services')];
+  return createHash('sha256')
+    .update(files.map((file) => `${file} ${modified(file)}`).join('\n'))
+    .digest('hex');
+}
+
+const installed = existsSync(join(root, 'node_modules/.bin/turbo'));
+// npm writes its two lock files a moment apart.
+if (!installed || modified('package-lock.json') > modified('node_modules/.package-lock.json') + 5000) {
+  run('Installing dependencies', 'npm', ['ci', '--include=dev', '--ignore-scripts']);
+}
+
+const stamp = join(root, '.turbo/built');
+if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== fingerprint()) {
+  run('Building', 'turbo', ['run', 'build', '--output-logs=errors-only']);
+  mkdirSync(join(root, '.turbo'), { recursive: true });
+  writeFileSync(stamp, fingerprint());
+}
+
+if (process.argv[2]) {
+  process.argv.splice(1, 2, join(root, process.argv[2]));
+  await import(pathToFileURL(process.argv[1]).href);
+}

@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import { Ecosystem } from '../names.ts';
+import { Envelope } from './envelope.ts';
+
+/** Some versions of one product or package. A missing bound is open. */
+export const Span = z.object({
+  /** Inclusive lower bound. */
+  from: z.string().optional(),
+  /** Exclusive lower bound. */
+  after: z.string().optional(),
+  /** Exclusive upper bound, which names a fix. */
+  fixed: z.string().optional(),
+  /** Inclusive upper bound. */
+  through: z.string().optional(),
+  exact: z.string().optional(),
+  /** Set when the source says nothing about versions, to the way it said so. */
+  unversioned: z.enum(['*', '-']).optional(),
+  /** CPE's `update` field. Absent means any. */
+  update: z.string().optional(),
+  /** CPE's `sw_edition`, else `edition`, else `target_sw`. */
+  edition: z.string().optional(),
+});
+export type Span = z.infer<typeof Span>;
+
+export const Cvss = z.object({
+  version: z.enum(['3.1', '3.0', '4.0', '2.0']),
+  vector: z.string(),
+  score: z.number().nullable(),
+  primary: z.boolean(),
+});
+export type Cvss = z.infer<typeof Cvss>;
+
+/** What a record says about a flaw, apart from which versions have it. */
+export const Facts = z.object({
+  id: z.string(),
+  /** `nvd`, `cna`, `bitnami`, `starter`, or an OSV id's prefix in lower case, such as `ghsa`. */
+  source: z.string(),
+  aliases: z.array(z.string()).optional(),
+  cvss: Cvss.optional(),
+  /** The source's own severity word, in lower case. */
+  label: z.string().optional(),
+  /** Has a code- or command-injection weakness. */
+  injection: z.boolean().optional(),
+  /** Upper bounds that the CVE's text names. */
+  textBounds: z.array(z.string()).optional(),
+  /** NVD has a configuration for this CVE, which overrules other sources on products. */
+  configured: z.boolean().optional(),
+  rejected: z.boolean().optional(),
+});
+export type Facts = z.infer<typeof Facts>;
+
+export const Advisory = z.object({
+  kind: z.literal('advisory'),
+  facts: Facts,
+  description: z.string(),
+  published: z.string().nullable(),
+  /** By subject: `cpe:vendor:product`, `bitnami:name`, `npm:name` or `pypi:name`. */
+  affected: z.array(z.object({ subject: z.string(), spans: z.array(Span) })),
+});
+export type Advisory = z.infer<typeof Advisory>;
+
+/** Tables that qualify advisories. They are small enough for every replica to hold in memory. */
+export const Reference = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('kev'), cves: z.array(z.string()) }),
+  /** A thousand consecutive CVE numbers of one year, as flat triples: last three digits, score, percentile. */
+  z.object({ kind: z.literal('epss'), block: z.string(), scores: z.array(z.number()) }),
+  /** Most popular first. */
+  z.object({ kind: z.literal('popular'), ecosystem: Ecosystem, names: z.array(z.string()) }),
+  /** One shard of the names that exist in a registry, as base64 of sorted 32-bit hashes. */
+  z.object({ kind: z.literal('registry'), ecosystem: Ecosystem, shard: z.number(), hashes: z.string() }),
+]);
+export type Reference = z.infer<typeof Reference>;
+
+export const RecordBody = z.discriminatedUnion('kind', [Advisory, Reference]);
+export type RecordBody = z.infer<typeof RecordBody>;
+
+/** Identifies one state of one record of a feed. Digests are sums of these hashes. */
+export const RecordMark = z.object({ feed: z.string().max(256), key: z.string().max(2048), hash: z.int() });
+export type RecordMark = z.infer<typeof RecordMark>;
+
+export const ADVISORIES_CHANGED = 'advisories.changed';
+/** A null body removes the record. */
+export const AdvisoriesChanged = Envelope.extend({
+  records: z.array(RecordMark.extend({ body: RecordBody.nullable() })),
+});
+export type AdvisoriesChanged = z.infer<typeof AdvisoriesChanged>;

@@ -1,0 +1,49 @@
+import { z } from 'zod';
+
+export const SCHEMA_VERSION = 1;
+
+export const Envelope = z.object({
+  type: z.string(),
+  schema_version: z.literal(SCHEMA_VERSION),
+  id: z.string(),
+  time: z.string(),
+});
+
+export function envelope<Type extends string>(type: Type, id: string = crypto.randomUUID(), time = new Date()) {
+  return { type, schema_version: SCHEMA_VERSION, id, time: time.toISOString() } as const;
+}
+
+const DAY_MS = 86_400_000;
+
+/** JetStream only carries events, so each stream forgets them after a while. PostgreSQL keeps the record. */
+export const STREAMS = {
+  ADVISORIES: { subjects: 'advisories.>', maxAgeMs: DAY_MS },
+  COMPROMISE: { subjects: 'compromise.>', maxAgeMs: 30 * DAY_MS },
+  CALLS: { subjects: 'calls.>', maxAgeMs: 7 * DAY_MS },
+  ACCOUNTS: { subjects: 'accounts.>', maxAgeMs: 7 * DAY_MS },
+  DEAD_LETTERS: { subjects: 'dead-letters.>', maxAgeMs: 30 * DAY_MS },
+} as const;
+export type StreamName = keyof typeof STREAMS;
+
+export interface Consumer {
+  stream: StreamName;
+  name: string;
+  filter?: string;
+  /** One message at a time across all replicas, so that effects follow the stream's order. */
+  ordered: boolean;
+}
+
+export const CONSUMERS = {
+  advisories: { stream: 'ADVISORIES', name: 'risk-query', ordered: true },
+  incidents: { stream: 'COMPROMISE', name: 'risk-query', ordered: true },
+  fanOut: { stream: 'COMPROMISE', name: 'webhook-dispatcher', filter: 'compromise.confirmed', ordered: true },
+  ledger: { stream: 'CALLS', name: 'metering', ordered: false },
+} as const satisfies Record<string, Consumer>;
+
+export const DeadLetter = Envelope.extend({
+  subject: z.string(),
+  reason: z.string(),
+  payload: z.string(),
+  truncated: z.boolean(),
+});
+export type DeadLetter = z.infer<typeof DeadLetter>;

@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import { Nothing, operation, orRefusal } from './operation.ts';
+
+export const STARTER_FEED = 'starter';
+
+export const FeedStatus = z.object({
+  feed: z.string(),
+  /** Risk cannot be judged until this feed's first import is applied. */
+  essential: z.boolean(),
+  complete: z.boolean(),
+  records: z.int(),
+  data_date: z.string().nullable(),
+  synced_at: z.string().nullable(),
+  /** Null for feeds that are not expected to change. */
+  max_age_hours: z.number().nullable(),
+  error: z.string().nullable(),
+});
+export type FeedStatus = z.infer<typeof FeedStatus>;
+
+export const FeedReport = z.object({
+  feed: z.string(),
+  read: z.int(),
+  changed: z.int(),
+  skipped: z.int(),
+  /** The first few skipped records, each with its reason. */
+  skipped_records: z.array(z.string()),
+  data_date: z.string().nullable(),
+  errors: z.array(z.string()),
+});
+export type FeedReport = z.infer<typeof FeedReport>;
+
+export const JobRequest = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('import'), dir: z.string() }),
+  z.object({ kind: z.literal('sync') }),
+  z.object({ kind: z.literal('starter') }),
+]);
+export type JobRequest = z.infer<typeof JobRequest>;
+
+export const Job = z.object({
+  id: z.string(),
+  /** `done` means that every replica's answers reflect what was read. */
+  state: z.enum(['queued', 'running', 'done']),
+  progress: z.object({ step: z.string(), fraction: z.number() }).nullable(),
+  feeds: z.array(FeedReport),
+  error: z.string().nullable(),
+});
+export type Job = z.infer<typeof Job>;
+
+export const ingest = {
+  /** The id makes a repeated request harmless. */
+  submit: operation('ingest.submit', z.object({ id: z.uuid(), job: JobRequest }), Nothing),
+  job: operation('ingest.job', z.object({ id: z.uuid() }), orRefusal(Job, 'unknown_job')),
+  status: operation('ingest.status', Nothing, z.object({ feeds: z.array(FeedStatus) })),
+  /** Asks for a comparison of digests soon. */
+  reconcile: operation('ingest.reconcile', Nothing, Nothing),
+};

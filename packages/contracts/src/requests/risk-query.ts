@@ -1,0 +1,43 @@
+import { z } from 'zod';
+import { RecordMark } from '../events/advisories.ts';
+import { Coverage, CveRecord } from '../http/catalog.ts';
+import { Ecosystem } from '../names.ts';
+import { FeedStatus } from './ingest.ts';
+import { Bytes, Nothing, operation } from './operation.ts';
+
+/** Product, version, where to look (null: everywhere), and whether to include per-CVE records. */
+export const Question = z.tuple([z.string(), z.string(), z.enum([...Ecosystem.options, 'product']).nullable(), z.boolean()]);
+export type Question = z.infer<typeof Question>;
+
+export const DIGEST_BUCKETS = 256;
+/** The records of one feed whose hashes fall in one bucket, as their count and sum. */
+export const Digest = z.object({ feed: z.string(), bucket: z.int(), digest: z.string() });
+export type Digest = z.infer<typeof Digest>;
+
+const Bucket = Digest.omit({ digest: true });
+
+export const riskQuery = {
+  /** Replies with a line per question: the result as JSON, or `null` when that one check failed. */
+  check: operation('risk-query.check', z.array(Question), Bytes),
+  cve: operation('risk-query.cve', z.object({ id: z.string() }), CveRecord.nullable()),
+  coverage: operation('risk-query.coverage', Nothing, Coverage),
+  /** The catalogue as gzipped JSON in base64, left out when the caller's tag is still current. */
+  catalog: operation(
+    'risk-query.catalog',
+    z.object({ etag: z.string().optional() }),
+    z.object({ etag: z.string(), gzip: z.string().optional() }),
+  ),
+  /**
+   * Tells risk-query which feeds there are. With digests it also compares them with its own, and only when all agree
+   * does it count complete feeds as applied.
+   */
+  reconcile: operation(
+    'risk-query.reconcile',
+    z.object({ feeds: z.array(FeedStatus), digests: z.array(Digest).optional() }),
+    z.object({ differing: z.array(Bucket) }),
+  ),
+  marks: operation('risk-query.marks', z.array(Bucket), z.array(RecordMark)),
+};
+
+/** No replica answers from data that was outdated longer ago than this. */
+export const MAX_STALENESS_MS = 400;

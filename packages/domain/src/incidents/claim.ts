@@ -1,0 +1,120 @@
+import { EVERY_VERSION, type CompromiseEvent, type Ecosystem, type EventRange, type Span } from '@assay/contracts';
+import { canonicalName } from '../names/packages.ts';
+import { spansOfEvents } from '../ranges/osv-events.ts';
+import { contains, describeSpan, parseComparators, toInterval, versionsIn } from '../ranges/span.ts';
+import { PACKAGE_SCHEMES } from '../versions/scheme.ts';
+
+const DETAILS = [
+  'malware_type',
+  'description',
+  'advisory_url',
+  'compromised_at',
+  'removed_at',
+  'source_published_at',
+  'observed_at',
+  'provenance',
+] as const;
+export type Details = Partial<Pick<CompromiseEvent, (typeof DETAILS)[number]>>;
+
+/** One event's part in a claim. A statement without details is a retraction. */
+export interface Statement {
+  versions: string[];
+  spans: Span[];
+  details?: Details & { ingested_at: string };
+}
+
+/** What one source says about one package. The last statement that covers a version decides it. */
+export interface Claim {
+  source: string;
+  statements: Statement[];
+}
+
+export const claimKey = (event: Pick<CompromiseEvent, 'source' | 'ecosystem' | 'package' | 'osv_id'>) =>
+  JSON.stringify([event.source, event.ecosystem, canonicalName(event.ecosystem, event.package), event.osv_id ?? null]);
+
+function spansOfRange(range: EventRange, ecosystem: Ecosystem): Span[] {
+  if (typeof range === 'string') return [parseComparators(range) ?? {}];
+  return spansOfEvents('events' in range ? range.events : [range], PACKAGE_SCHEMES[ecosystem]);
+}
+
+/** The versions that an event is about. A bounded range beside "every version" wins; a list never narrows it. */
+function scopeOf(event: CompromiseEvent): Pick<Statement, 'versions' | 'spans'> {
+  const all = (event.ranges ?? []).flatMap((range) => spansOfRange(range, event.ecosystem));
+  const spans = all.filter((span) => versionsIn(span).length > 0);
+  const listed = [...new Set(event.versions.map((version) => version.trim()))];
+  const versions = listed.filter((version) => version !== EVERY_VERSION);
+  const everything = spans.length === 0 && (all.length > 0 || versions.length < listed.length);
+  return { versions: everything ? [EVERY_VERSION, ...versions] : versions, spans };
+}
+
+/** A range bound that can never be compared, or a range given as a version. Taking either would hide malware. */
+export function unreadableVersion(event: CompromiseEvent): string | undefined {
+  const { versions, spans } = scopeOf(event);
+  const scheme = PACKAGE_SCHEMES[event.ecosystem];
+  return (
+    versions.find((version) => /^[<>=^~]|\.[x*]$|\|\||^\D+$/.test(version) && version !== EVERY_VERSION) ??
+    spans.flatMap(versionsIn).find((version) => scheme.bound(version) === null)
+  );
+}
+
+/** `v1.0` and `1.0.0` are one version on PyPI. A version outside the scheme stands for itself. */
+export const identityOf = (ecosystem: Ecosystem, version: string) =>
+  PACKAGE_SCHEMES[ecosystem].parse(version) ?? version.trim();
+
+function retract(statements: Statement[], event: CompromiseEvent): Statement[] {
+  const scope = scopeOf(event);
+  if (scope.versions.includes(EVERY_VERSION)) return [];
+  const scheme = PACKAGE_SCHEMES[event.ecosystem];
+  const listed = new Set(scope.versions.map((version) => identityOf(event.ecosystem, version)));
+  const ranges = new Set(scope.spans.map(describeSpan));
+  const isRetracted = (version: string) =>
+    listed.has(identityOf(event.ecosystem, version)) ||
+    scope.spans.some((span) => contains(toInterval(span, scheme), scheme.parse(version)));
+
+  const left = statements
+    .map((statement) =>
+      statement.details
+        ? {
+            ...statement,
+            versions: statement.versions.filter((version) => !isRetracted(version)),
+            spans: statement.spans.filter((span) => !ranges.has(describeSpan(span))),
+          }
+        : statement,
+    )
+    .filter(({ versions, spans }) => versions.length + spans.length > 0);
+  // The retraction stays as a statement, because it may cut into a range or into "every version".
+  return left.some(({ details }) => details) ? [...left, scope] : [];
+}
+
+function confirm(statements: Statement[], event: CompromiseEvent, at: string): Statement[] {
+  const scope = scopeOf(event);
+  const details: Details = Object.fromEntries(DETAILS.flatMap((name) => ((event[name] ?? null) === null ? [] : [[name, event[name]]])));
+  const sameScope = (other: Statement) => JSON.stringify([other.versions, other.spans]) === JSON.stringify([scope.versions, scope.spans]);
+  const repeated = statements.find((other) => other.details && sameScope(other))?.details;
+  const ingested_at = repeated?.ingested_at ?? at;
+  if (event.osv_id) return [{ ...scope, details: { ...details, ingested_at } }];
+  return [...statements.filter((other) => !sameScope(other)), { ...scope, details: { ...repeated, ...details, ingested_at } }];
+}
+
+export function applyToClaim(claim: Claim | undefined, confirmed: boolean, event: CompromiseEvent, at: string): Claim {
+  const statements = claim?.statements ?? [];
+  return { source: event.source, statements: confirmed ? confirm(statements, event, at) : retract(statements, event) };
+}
+
+/** npm puts these in the place of malware that it has removed. */
+export const isPlaceholder = (ecosystem: Ecosystem, version: string) =>
+  ecosystem === 'npm' && /^v?0\.0\.\d+-security(\.\d+)?$/.test(version.trim());
+
+/** What a confirmation's webhooks name as `version`, each with an identity under which it is sent only once. */
+export function notifiableVersions(event: CompromiseEvent): { version: string; identity: string }[] {
+  const { versions, spans } = scopeOf(event);
+  if (versions.includes(EVERY_VERSION)) return [{ version: EVERY_VERSION, identity: EVERY_VERSION }];
+  const scheme = PACKAGE_SCHEMES[event.ecosystem];
+  const unlisted = spans.filter((span) => !versions.some((version) => contains(toInterval(span, scheme), scheme.parse(version))));
+  const named = [
+    ...versions.filter((version) => !isPlaceholder(event.ecosystem, version)),
+    ...unlisted.map((span) => span.exact ?? (span.from !== undefined && span.from === span.through ? span.from : describeSpan(span))),
+  ];
+  const byIdentity = new Map(named.map((version) => [identityOf(event.ecosystem, version), version]));
+  return [...byIdentity].map(([identity, version]) => ({ version, identity }));
+}

@@ -1,0 +1,76 @@
+import { EVERY_VERSION, type Ecosystem, type SupplyChain } from '@assay/contracts';
+import { contains, toInterval } from '../ranges/span.ts';
+import { PACKAGE_SCHEMES } from '../versions/scheme.ts';
+import { identityOf, isPlaceholder, type Claim, type Statement } from './claim.ts';
+
+/** All sources' claims about one package. */
+export interface Incidents {
+  /** `servedSince` is when the service first could answer at all. */
+  supplyChain(version: string, servedSince: string): SupplyChain;
+  isCompromised(version: string): boolean;
+  /** Some incident names this very version, and not only a range or "every version". */
+  lists(version: string): boolean;
+  fixes: string[];
+}
+
+const utc = (time: string) => new Date(time).toISOString();
+
+export function compileIncidents(ecosystem: Ecosystem, claims: Claim[]): Incidents {
+  const scheme = PACKAGE_SCHEMES[ecosystem];
+  const compile = ({ versions, spans, details }: Statement) => ({
+    details,
+    identities: new Set(versions.map((version) => identityOf(ecosystem, version))),
+    intervals: [...spans, ...versions.filter((version) => scheme.parse(version)).map((exact) => ({ exact }))].map((span) =>
+      toInterval(span, scheme),
+    ),
+  });
+  const compiled = claims
+    .toSorted((a, b) => (a.source < b.source ? -1 : 1))
+    .map(({ source, statements }) => ({ source, newestFirst: statements.map(compile).reverse() }));
+
+  /** The confirmations that stand for a version, each source's newest first. */
+  function standing(version: string) {
+    if (isPlaceholder(ecosystem, version)) return [];
+    const key = scheme.parse(version);
+    const identity = key ?? version.trim();
+    return compiled.flatMap(({ source, newestFirst }) => {
+      const found = [];
+      for (const { identities, intervals, details } of newestFirst) {
+        const listed = identities.has(identity) && identity !== EVERY_VERSION;
+        if (!listed && !identities.has(EVERY_VERSION) && !intervals.some((interval) => contains(interval, key))) continue;
+        if (!details) break;
+        found.push({ source, listed, details });
+      }
+      return found;
+    });
+  }
+
+  return {
+    fixes: claims.flatMap(({ statements }) =>
+      statements.flatMap(({ spans, details }) => (details ? spans.flatMap(({ fixed }) => fixed ?? []) : [])),
+    ),
+    isCompromised: (version) => standing(version).length > 0,
+    lists: (version) => standing(version).some(({ listed }) => listed),
+    supplyChain(version, servedSince) {
+      const found = standing(version);
+      type Field = keyof (typeof found)[number]['details'];
+      const values = <Name extends Field>(name: Name) => found.flatMap(({ details }) => details[name] ?? []);
+      const earliest = (name: Field & `${string}_at`) => values(name).map(utc).sort()[0] ?? null;
+      const ingested = earliest('ingested_at');
+      return {
+        compromised: found.length > 0,
+        sources: [...new Set(found.map(({ source }) => source))],
+        malware_type: values('malware_type')[0] ?? null,
+        description: values('description')[0] ?? null,
+        advisory_url: values('advisory_url')[0] ?? null,
+        compromised_at: earliest('compromised_at'),
+        removed_at: earliest('removed_at'),
+        source_published_at: earliest('source_published_at'),
+        observed_at: earliest('observed_at'),
+        ingested_at: ingested,
+        first_served_at: ingested && (ingested > servedSince ? ingested : servedSince),
+        provenance: values('provenance')[0] ?? null,
+      };
+    },
+  };
+}

@@ -1,0 +1,17 @@
+export { assess } from './risk/assess.ts';
+export { bestCvss, readVector } from './risk/cvss.ts';
+export { cvesOf, type Entry, type Signals } from './risk/findings.ts';
+export { buildPackageIndex, buildProductIndex, type SubjectIndex } from './risk/subject-index.ts';
+export { verdictOf } from './risk/verdict.ts';
+export { applyToClaim, claimKey, notifiableVersions, unreadableVersion, type Claim } from './incidents/claim.ts';
+export { isMalware } from './incidents/malware.ts';
+export { compileIncidents, type Incidents } from './incidents/supply-chain.ts';
+export { canonicalName, packageSubject, splitSubject } from './names/packages.ts';
+export { cnaSubject, findProduct, PRODUCTS, slugsOf, type Product } from './names/products.ts';
+export { inRegistryShard, registryHash } from './names/registry.ts';
+export { parseCpe } from './ranges/cpe.ts';
+export { spansOfEvents } from './ranges/osv-events.ts';
+export { contains, parseComparators, toInterval } from './ranges/span.ts';
+export { complement } from './ranges/complement.ts';
+export { PACKAGE_SCHEMES, type Scheme } from './versions/scheme.ts';
+export { productScheme } from './versions/product.ts';

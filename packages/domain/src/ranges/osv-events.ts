@@ -1,0 +1,60 @@
+import type { Span } from '@assay/contracts';
+import { compareKeys, LOWEST } from '../versions/key.ts';
+import type { Scheme } from '../versions/scheme.ts';
+
+export interface OsvEvent {
+  introduced?: string;
+  fixed?: string;
+  last_affected?: string;
+}
+
+type Step = { kind: keyof OsvEvent; version: string };
+
+/** At one version: a fix closes the older interval, a new one may open, and a last affected version closes that. */
+const KINDS = ['fixed', 'introduced', 'last_affected'] as const;
+
+function inOrder(steps: Step[], scheme: Scheme): Step[] {
+  const keyed = steps.flatMap((step) => {
+    const key = step.kind === 'introduced' && step.version === '0' ? LOWEST : scheme.bound(step.version);
+    return key === null ? [] : [{ ...step, key }];
+  });
+  if (keyed.length < steps.length) return steps;
+  return keyed.sort((a, b) => compareKeys(a.key, b.key) || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+}
+
+const alternates = (steps: Step[]) => steps.every(({ kind }, at) => (kind === 'introduced') === (at % 2 === 0));
+
+/** Turns an OSV range's events into spans. Events that come as tidy pairs stay paired; any others are sorted first. */
+export function spansOfEvents(events: OsvEvent[], scheme: Scheme): Span[] {
+  const steps = events.flatMap((event) =>
+    (['introduced', 'fixed', 'last_affected'] as const).flatMap((kind) => {
+      const version = event[kind];
+      return version === undefined ? [] : [{ kind, version }];
+    }),
+  );
+  const paired = alternates(steps) ? pairUp(steps) : null;
+  if (paired?.every((span) => isForward(span, scheme)) && (steps.length <= 2 || steps.length % 2 === 0)) return paired;
+  return pairUp(inOrder(steps, scheme));
+}
+
+function isForward({ from, fixed, through }: Span, scheme: Scheme): boolean {
+  const upper = fixed ?? through;
+  return from === undefined || upper === undefined || (scheme.bound(from) ?? '') <= (scheme.bound(upper) ?? '\uffff');
+}
+
+function pairUp(steps: Step[]): Span[] {
+  const spans: Span[] = [];
+  let open: Span | null = steps.some(({ kind }) => kind === 'introduced') ? null : {};
+  for (const { kind, version } of steps) {
+    const previous = spans.at(-1);
+    if (kind === 'introduced') open ??= version === '0' ? {} : { from: version };
+    else if (open) {
+      spans.push({ ...open, [kind === 'fixed' ? 'fixed' : 'through']: version });
+      open = null;
+    } else if (kind === 'last_affected' && previous?.through !== undefined) {
+      // A further "last affected" without its own start still says that this version is affected.
+      spans.push({ exact: version });
+    }
+  }
+  return open && steps.length > 0 ? [...spans, open] : spans;
+}
