@@ -12,7 +12,9 @@ const modified = (path) => statSync(join(root, path), { throwIfNoEntry: false })
 function run(what, command, args) {
   console.error(`${what}...`);
   // An outer `npm install --global` must not turn this install into a global one.
-  const inherited = Object.entries(process.env).filter(([name]) => !/^npm_config_(global|prefix|location)$/i.test(name));
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^npm_config_(global|prefix|location)$/i.test(name),
+  );
   const env = {
     ...Object.fromEntries(inherited),
     PATH: `${join(root, 'node_modules/.bin')}${delimiter}${process.env.PATH}`,

@@ -1,3 +1,4 @@
+export * from './api-key.ts';
 export * from './names.ts';
 export * from './events/advisories.ts';
 export * from './events/calls.ts';
@@ -6,6 +7,7 @@ export * from './events/envelope.ts';
 export * from './http/catalog.ts';
 export * from './http/check.ts';
 export * from './http/usage.ts';
+export * from './requests/answers.ts';
 export * from './requests/ingest.ts';
 export * from './requests/metering.ts';
 export * from './requests/operation.ts';

@@ -36,7 +36,10 @@ export const CompromiseEvent = z
     ranges: z.array(EventRange).max(1000).nullish(),
     malware_type: Name.nullish(),
     description: z.string().max(20_000).nullish(),
-    advisory_url: z.url({ protocol: /^https?$/, error: 'must be an http or https URL' }).max(2048).nullish(),
+    advisory_url: z
+      .url({ protocol: /^https?$/, error: 'must be an http or https URL' })
+      .max(2048)
+      .nullish(),
     osv_id: Name.nullish().describe('With one, a confirmation replaces the claim. Without, it adds to it.'),
     compromised_at: Time.nullish(),
     removed_at: Time.nullish(),

@@ -31,7 +31,8 @@ export type FeedReport = z.infer<typeof FeedReport>;
 
 export const JobRequest = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('import'), dir: z.string() }),
-  z.object({ kind: z.literal('sync') }),
+  /** A scheduled sync leaves out the feeds that are not due. */
+  z.object({ kind: z.literal('sync'), scheduled: z.boolean() }),
   z.object({ kind: z.literal('starter') }),
 ]);
 export type JobRequest = z.infer<typeof JobRequest>;
@@ -47,8 +48,7 @@ export const Job = z.object({
 export type Job = z.infer<typeof Job>;
 
 export const ingest = {
-  /** The id makes a repeated request harmless. */
-  submit: operation('ingest.submit', z.object({ id: z.uuid(), job: JobRequest }), Nothing),
+  submit: operation('ingest.submit', JobRequest, z.object({ id: z.uuid() })),
   job: operation('ingest.job', z.object({ id: z.uuid() }), orRefusal(Job, 'unknown_job')),
   status: operation('ingest.status', Nothing, z.object({ feeds: z.array(FeedStatus) })),
   /** Asks for a comparison of digests soon. */

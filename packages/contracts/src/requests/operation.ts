@@ -16,7 +16,7 @@ export function operation<Request, Reply>(
 }
 
 /** A reply that is passed on without being parsed. */
-export const Bytes = z.instanceof(Uint8Array);
+export const Bytes: z.ZodType<Uint8Array> = z.instanceof(Uint8Array);
 
 /** A reply that is either the value or the reason why not. */
 export const orRefusal = <Value, const Reason extends string>(value: z.ZodType<Value>, ...reasons: Reason[]) =>

@@ -6,7 +6,12 @@ import { FeedStatus } from './ingest.ts';
 import { Bytes, Nothing, operation } from './operation.ts';
 
 /** Product, version, where to look (null: everywhere), and whether to include per-CVE records. */
-export const Question = z.tuple([z.string(), z.string(), z.enum([...Ecosystem.options, 'product']).nullable(), z.boolean()]);
+export const Question = z.tuple([
+  z.string(),
+  z.string(),
+  z.enum([...Ecosystem.options, 'product']).nullable(),
+  z.boolean(),
+]);
 export type Question = z.infer<typeof Question>;
 
 export const DIGEST_BUCKETS = 256;

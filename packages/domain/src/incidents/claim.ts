@@ -88,12 +88,18 @@ function retract(statements: Statement[], event: CompromiseEvent): Statement[] {
 
 function confirm(statements: Statement[], event: CompromiseEvent, at: string): Statement[] {
   const scope = scopeOf(event);
-  const details: Details = Object.fromEntries(DETAILS.flatMap((name) => ((event[name] ?? null) === null ? [] : [[name, event[name]]])));
-  const sameScope = (other: Statement) => JSON.stringify([other.versions, other.spans]) === JSON.stringify([scope.versions, scope.spans]);
+  const details: Details = Object.fromEntries(
+    DETAILS.flatMap((name) => ((event[name] ?? null) === null ? [] : [[name, event[name]]])),
+  );
+  const sameScope = (other: Statement) =>
+    JSON.stringify([other.versions, other.spans]) === JSON.stringify([scope.versions, scope.spans]);
   const repeated = statements.find((other) => other.details && sameScope(other))?.details;
   const ingested_at = repeated?.ingested_at ?? at;
   if (event.osv_id) return [{ ...scope, details: { ...details, ingested_at } }];
-  return [...statements.filter((other) => !sameScope(other)), { ...scope, details: { ...repeated, ...details, ingested_at } }];
+  return [
+    ...statements.filter((other) => !sameScope(other)),
+    { ...scope, details: { ...repeated, ...details, ingested_at } },
+  ];
 }
 
 export function applyToClaim(claim: Claim | undefined, confirmed: boolean, event: CompromiseEvent, at: string): Claim {
@@ -110,10 +116,14 @@ export function notifiableVersions(event: CompromiseEvent): { version: string; i
   const { versions, spans } = scopeOf(event);
   if (versions.includes(EVERY_VERSION)) return [{ version: EVERY_VERSION, identity: EVERY_VERSION }];
   const scheme = PACKAGE_SCHEMES[event.ecosystem];
-  const unlisted = spans.filter((span) => !versions.some((version) => contains(toInterval(span, scheme), scheme.parse(version))));
+  const unlisted = spans.filter(
+    (span) => !versions.some((version) => contains(toInterval(span, scheme), scheme.parse(version))),
+  );
   const named = [
     ...versions.filter((version) => !isPlaceholder(event.ecosystem, version)),
-    ...unlisted.map((span) => span.exact ?? (span.from !== undefined && span.from === span.through ? span.from : describeSpan(span))),
+    ...unlisted.map(
+      (span) => span.exact ?? (span.from !== undefined && span.from === span.through ? span.from : describeSpan(span)),
+    ),
   ];
   const byIdentity = new Map(named.map((version) => [identityOf(event.ecosystem, version), version]));
   return [...byIdentity].map(([identity, version]) => ({ version, identity }));

@@ -20,8 +20,8 @@ export function compileIncidents(ecosystem: Ecosystem, claims: Claim[]): Inciden
   const compile = ({ versions, spans, details }: Statement) => ({
     details,
     identities: new Set(versions.map((version) => identityOf(ecosystem, version))),
-    intervals: [...spans, ...versions.filter((version) => scheme.parse(version)).map((exact) => ({ exact }))].map((span) =>
-      toInterval(span, scheme),
+    intervals: [...spans, ...versions.filter((version) => scheme.parse(version)).map((exact) => ({ exact }))].map(
+      (span) => toInterval(span, scheme),
     ),
   });
   const compiled = claims
@@ -37,7 +37,8 @@ export function compileIncidents(ecosystem: Ecosystem, claims: Claim[]): Inciden
       const found = [];
       for (const { identities, intervals, details } of newestFirst) {
         const listed = identities.has(identity) && identity !== EVERY_VERSION;
-        if (!listed && !identities.has(EVERY_VERSION) && !intervals.some((interval) => contains(interval, key))) continue;
+        if (!listed && !identities.has(EVERY_VERSION) && !intervals.some((interval) => contains(interval, key)))
+          continue;
         if (!details) break;
         found.push({ source, listed, details });
       }

@@ -18,7 +18,8 @@ for (const [slug, row] of Object.entries(PRODUCT_TABLE)) {
   const product = { slug, name: row.name, subjects, rules: row };
   PRODUCTS.push(product);
   // One vendor spelling alone holds only some of the product's flaws, so each answers for the whole product.
-  for (const name of [slug, slug.replaceAll('_', '-'), ...list(row.aliases), ...list(row.cpes)]) BY_NAME.set(name, product);
+  for (const name of [slug, slug.replaceAll('_', '-'), ...list(row.aliases), ...list(row.cpes)])
+    BY_NAME.set(name, product);
   for (const subject of subjects) SLUGS_BY_SUBJECT.set(subject, [...(SLUGS_BY_SUBJECT.get(subject) ?? []), slug]);
 }
 

@@ -10,7 +10,10 @@ function hash(text: string, seed: number): number {
 }
 
 /** A registry's millions of names are kept as 40-bit hashes. Stored data depends on this function never changing. */
-export const registryHash = (name: string) => ({ shard: hash(name, 0x9e3779b9) % SHARDS, hash: hash(name, 0x811c9dc5) });
+export const registryHash = (name: string) => ({
+  shard: hash(name, 0x9e3779b9) % SHARDS,
+  hash: hash(name, 0x811c9dc5),
+});
 
 export function inRegistryShard(sorted: Uint32Array, wanted: number): boolean {
   let [low, high] = [0, sorted.length];

@@ -16,7 +16,8 @@ export const withUpdate = (version: string, { update }: Span) =>
   update === undefined || update === '-' ? version : `${version}-${update}`;
 
 function exactBounds(span: Span, exact: string, scheme: Scheme): [Key | null, Key | null] {
-  if (span.update === undefined) return [scheme.floor?.(exact) ?? scheme.bound(exact), justAbove(scheme.ceiling(exact))];
+  if (span.update === undefined)
+    return [scheme.floor?.(exact) ?? scheme.bound(exact), justAbove(scheme.ceiling(exact))];
   const key = scheme.bound(withUpdate(exact, span));
   return [key, justAbove(key)];
 }
@@ -24,7 +25,8 @@ function exactBounds(span: Span, exact: string, scheme: Scheme): [Key | null, Ke
 function rangeBounds(span: Span, scheme: Scheme): [Key | null, Key | null] {
   let low: Key | null = LOWEST;
   if (span.from !== undefined) low = scheme.bound(span.from);
-  else if (span.after !== undefined) low = justAbove((span.after.endsWith('*') ? scheme.ceiling : scheme.bound)(span.after));
+  else if (span.after !== undefined)
+    low = justAbove((span.after.endsWith('*') ? scheme.ceiling : scheme.bound)(span.after));
 
   let high: Key | null = HIGHEST;
   if (span.fixed !== undefined) high = scheme.bound(withUpdate(span.fixed, span));

@@ -24,7 +24,12 @@ function matchesAt({ findings }: Timeline, segment: number): Match[] {
 }
 
 /** The lowest named fix above `segment` that none of `findings` affects. */
-function firstClearFix(timeline: Timeline, segment: number, findings: Laid[], isCompromised: (version: string) => boolean) {
+function firstClearFix(
+  timeline: Timeline,
+  segment: number,
+  findings: Laid[],
+  isCompromised: (version: string) => boolean,
+) {
   const opened = new Int32Array(timeline.segments + 1);
   for (const { finding, stretches } of findings) {
     for (const stretch of stretches) {

@@ -51,7 +51,11 @@ function toFinding(id: string, entries: Entry[], signals: Signals): Finding {
     id,
     isCve,
     entries,
-    state: stateOf(exploited, vector, records.map((facts) => facts.label)),
+    state: stateOf(
+      exploited,
+      vector,
+      records.map((facts) => facts.label),
+    ),
     score: cvss?.score ?? null,
     vector,
     codeExecution: Boolean(vector?.network && (vector.totalImpact || records.some((facts) => facts.injection))),

@@ -26,7 +26,10 @@ function place(spans: Omit<Placed, 'interval'>[], intervalOf: (span: Span) => In
   });
 }
 
-const PACKAGE_EXAMPLES = { npm: 'an exact SemVer version such as 1.2.3', pypi: 'an exact PEP 440 version such as 1.2.3' };
+const PACKAGE_EXAMPLES = {
+  npm: 'an exact SemVer version such as 1.2.3',
+  pypi: 'an exact PEP 440 version such as 1.2.3',
+};
 
 export function buildPackageIndex(
   ecosystem: Ecosystem,
@@ -95,7 +98,8 @@ export function buildProductIndex(rules: ProductRules, entries: Entry[], signals
       // A line's own bounds replace the general ones, and never apply outside that line.
       const hasLine = line !== undefined && own.some(({ span }) => span.edition === line);
       const fits = ({ span: { edition } }: { span: Span }) =>
-        (edition === undefined || edition !== excluded) && (hasLine ? edition === line : !Object.hasOwn(lines, edition ?? ''));
+        (edition === undefined || edition !== excluded) &&
+        (hasLine ? edition === line : !Object.hasOwn(lines, edition ?? ''));
       const relevant = own.filter(fits);
 
       let placed = place(relevant, comparable);
@@ -113,7 +117,9 @@ export function buildProductIndex(rules: ProductRules, entries: Entry[], signals
   }
 
   const timelines = new Map<string, Timeline>();
-  const hint = forms.example ? `Give a version in the form of ${forms.example}.` : 'Give an exact version such as 1.2.3.';
+  const hint = forms.example
+    ? `Give a version in the form of ${forms.example}.`
+    : 'Give an exact version such as 1.2.3.';
 
   return {
     locate(version) {
@@ -123,7 +129,11 @@ export function buildProductIndex(rules: ProductRules, entries: Entry[], signals
       const key = scheme.parse(upstream);
       if (key === null || !forms.accepts(upstream)) return { timeline: null, note: hint };
 
-      const variant = [versioned.length > 0 ? prefixOf(upstream) : '', lineOf(upstream), excludedEdition(typed)] as const;
+      const variant = [
+        versioned.length > 0 ? prefixOf(upstream) : '',
+        lineOf(upstream),
+        excludedEdition(typed),
+      ] as const;
       const timeline = timelines.get(variant.join()) ?? build(...variant);
       timelines.set(variant.join(), timeline);
       const note = `Checked as upstream version ${upstream}. Your distribution may have patched it.`;

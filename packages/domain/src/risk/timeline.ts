@@ -85,7 +85,9 @@ export function layOut({ scheme, findings, unconfirmed, otherFixes = [], isCandi
     segmentOf,
     findings: findings.map(({ finding, placed }) => ({ finding, stretches: placed.map(stretch) })),
     unconfirmed,
-    fixes: [...fixes].map(([key, version]) => ({ version, segment: segmentOf(key) })).sort((a, b) => a.segment - b.segment),
+    fixes: [...fixes]
+      .map(([key, version]) => ({ version, segment: segmentOf(key) }))
+      .sort((a, b) => a.segment - b.segment),
     sourceCount: sources.size,
   };
 }

@@ -2,7 +2,8 @@ import { numberKey, type Key } from './key.ts';
 import type { Scheme } from './scheme.ts';
 
 // Early npm allowed `1.0.0beta`, and such versions are still installed.
-const VERSION = /^[vV]?(\d+)\.(\d+)\.(\d+)(?:(?:-|(?=[a-zA-Z]))([0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*))?(?:\+[0-9A-Za-z.-]+)?$/;
+const VERSION =
+  /^[vV]?(\d+)\.(\d+)\.(\d+)(?:(?:-|(?=[a-zA-Z]))([0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*))?(?:\+[0-9A-Za-z.-]+)?$/;
 const SLOPPY_BOUND = /^[vV]?(\d+)(?:\.(\d+))?(?:\.(\d+))?(?:\.\d+)*(?:[-.]?([0-9A-Za-z.-]+))?(?:\+.*)?$/;
 
 const identifierKey = (id: string) => (/^\d+$/.test(id) ? `1${numberKey(id)}` : `2${id} `);

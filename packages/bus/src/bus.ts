@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { STREAMS, type Consumer, type StreamName } from '@assay/contracts';
+import { gauge, type Service } from '@assay/runtime';
+import { openLink, type Link, type Settings } from './connection.ts';
+import { consume, type Handler } from './consume.ts';
+import { deadLetters } from './dead-letters.ts';
+import { requests } from './requests.ts';
+import { streams } from './streams.ts';
+
+async function assemble(link: Link) {
+  const jetStream = await streams(link);
+  const { request, serve, stopServing } = requests(link);
+  const client = {
+    request,
+    publish: jetStream.publish,
+    caughtUp: jetStream.caughtUp,
+    deadLetters: deadLetters(link, jetStream),
+    async close() {
+      // Flushing never ends while the broker is away.
+      await Promise.race([link.nats.flush().catch(() => {}), sleep(1000, undefined, { ref: false })]);
+      await link.nats.close();
+    },
+  };
+  return { client, jetStream, serve, stopServing };
+}
+
+/** For short-lived programs. It fails when the broker cannot be reached. */
+export async function connectBus(name: string, settings: Settings) {
+  return (await assemble(await openLink(name, settings, undefined, false))).client;
+}
+
+/** For services. It waits for the broker, reconnects for ever, and ties its readiness and shutdown to the service's. */
+export async function openBus(service: Service, settings: Settings) {
+  const { log } = service;
+  const link = await openLink(service.name, settings, log, true);
+  const { client, jetStream, serve, stopServing } = await assemble(link);
+  service.onStop(() => client.close());
+  service.readyWhen('NATS', link.assertConnected);
+  void link.nats.closed().then((error) => {
+    if (error) throw new Error('NATS closed the connection for good', { cause: error });
+  });
+
+  // Pipelines publish whether or not a consumer is up, so every service sees to it that the streams exist.
+  service.every(10_000, 'creating the streams', async () => {
+    for (const name of Object.keys(STREAMS)) await jetStream.ensureStream(name as StreamName);
+  });
+
+  const consumers: Consumer[] = [];
+  gauge('assay_consumer_lag_messages', 'Messages that a consumer has not yet applied', ['stream'], () =>
+    Promise.all(
+      consumers.map(async (consumer): Promise<[{ stream: string }, number]> => [
+        { stream: consumer.stream },
+        (await jetStream.progress(consumer)).backlog,
+      ]),
+    ),
+  );
+
+  return {
+    ...client,
+    serve: ((operation, handler) => {
+      serve(operation, handler);
+      service.onStop(stopServing);
+    }) as typeof serve,
+    consume<Event>(consumer: Consumer, handler: Handler<Event>): void {
+      consumers.push(consumer);
+      service.onStop(consume(jetStream, client.deadLetters, log, consumer, handler));
+    },
+  };
+}
+
+export type Bus = Awaited<ReturnType<typeof openBus>>;

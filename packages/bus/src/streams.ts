@@ -1,0 +1,115 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { STREAMS, type Consumer, type StreamName } from '@assay/contracts';
+import { tracing, Unavailable } from '@assay/runtime';
+import { AckPolicy, DeliverPolicy, ErrorCode, nanos, NatsError, StorageType, type MsgHdrs } from 'nats';
+import { maxPayload, type Link } from './connection.ts';
+import { headersOf } from './headers.ts';
+
+const API_TIMEOUT_MS = 3000;
+/** How long the broker waits for a dead replica before it gives the message to another. */
+export const ACK_WAIT_MS = 3000;
+const ENCODING_HEADER = 'Content-Encoding';
+const MAX_INFLATED_BYTES = 64 * 1024 * 1024;
+
+export function decodeEvent(data: Uint8Array, headers: MsgHdrs | undefined): unknown {
+  const zipped = headers?.get(ENCODING_HEADER) === 'gzip';
+  return JSON.parse(
+    new TextDecoder().decode(zipped ? gunzipSync(data, { maxOutputLength: MAX_INFLATED_BYTES }) : data),
+  );
+}
+
+export const isMissing = (error: unknown) => error instanceof NatsError && error.api_error?.code === 404;
+
+const streamOf = (subject: string) =>
+  (Object.keys(STREAMS) as StreamName[]).find((name) => subject.startsWith(STREAMS[name].subjects.slice(0, -1)));
+
+const unavailable = (cause: unknown) =>
+  cause instanceof Unavailable
+    ? cause
+    : new Unavailable('The event stream is unavailable. Try again shortly.', { cause });
+
+export async function streams(link: Link) {
+  const manager = await link.nats.jetstreamManager({ timeout: API_TIMEOUT_MS, checkAPI: false });
+  const client = link.nats.jetstream({ timeout: API_TIMEOUT_MS });
+
+  /** Makes a stream that is missing. One that exists is left as its operator has set it. */
+  async function ensureStream(name: StreamName) {
+    await manager.streams.info(name).catch((error: unknown) => {
+      if (!isMissing(error)) throw error;
+      return manager.streams.add({
+        name,
+        subjects: [STREAMS[name].subjects],
+        storage: StorageType.File,
+        max_age: nanos(STREAMS[name].maxAgeMs),
+        num_replicas: link.settings.NATS_STREAM_REPLICAS,
+      });
+    });
+  }
+
+  async function ensureConsumer({ stream, name, filter, ordered }: Consumer) {
+    await ensureStream(stream);
+    await manager.consumers.info(stream, name).catch((error: unknown) => {
+      if (!isMissing(error)) throw error;
+      return manager.consumers.add(stream, {
+        durable_name: name,
+        filter_subject: filter,
+        ack_policy: AckPolicy.Explicit,
+        ack_wait: nanos(ACK_WAIT_MS),
+        deliver_policy: DeliverPolicy.All,
+        max_ack_pending: ordered ? 1 : 4096,
+      });
+    });
+    return client.consumers.get(stream, name);
+  }
+
+  /** Resolves once the stream has stored the event. An event that would not fit is compressed. */
+  function publish(subject: string, event: object | string): Promise<void> {
+    let data: Uint8Array = Buffer.from(typeof event === 'string' ? event : JSON.stringify(event));
+    const compressed = data.length > maxPayload(link);
+    if (compressed) data = gzipSync(data);
+
+    return tracing.outgoing(`publish ${subject}`, { 'messaging.system': 'nats' }, async () => {
+      const send = () =>
+        client.publish(subject, data, { headers: headersOf({ [ENCODING_HEADER]: compressed ? 'gzip' : undefined }) });
+      try {
+        link.assertConnected();
+        await send().catch(async (error: unknown) => {
+          const stream = streamOf(subject);
+          if (!stream || !(error instanceof NatsError) || error.code !== String(ErrorCode.NoResponders)) throw error;
+          await ensureStream(stream);
+          await send();
+        });
+      } catch (error) {
+        throw unavailable(error);
+      }
+    });
+  }
+
+  async function progress({ stream, name }: Consumer) {
+    link.assertConnected();
+    const { num_pending, num_ack_pending, ack_floor } = await manager.consumers.info(stream, name);
+    return { backlog: num_pending + num_ack_pending, floor: ack_floor.stream_seq };
+  }
+
+  /** Resolves once the consumer has applied everything that its stream holds at this moment. */
+  async function caughtUp(consumer: Consumer, timeoutMs: number): Promise<void> {
+    const deadline = Date.now() + timeoutMs;
+    try {
+      link.assertConnected();
+      const { state } = await manager.streams.info(consumer.stream);
+      for (let pauseMs = 2; Date.now() < deadline; pauseMs = Math.min(pauseMs * 2, 50)) {
+        const { backlog, floor } = await progress(consumer);
+        if (backlog === 0 || floor >= state.last_seq) return;
+        await sleep(pauseMs);
+      }
+    } catch (error) {
+      throw unavailable(error);
+    }
+    throw new Unavailable(`The ${consumer.name} service is behind on its events. Try again shortly.`);
+  }
+
+  return { manager, ensureStream, ensureConsumer, publish, progress, caughtUp };
+}
+
+export type Streams = Awaited<ReturnType<typeof streams>>;

@@ -1,0 +1,10 @@
+import { hash, randomBytes } from 'node:crypto';
+
+/** The only form in which a key, a session or a sign-in link is stored or sent between services. */
+export const hashSecret = (secret: string): string => hash('sha256', secret);
+
+/** Keys are made where they are shown, so that they never cross the bus. */
+export function newApiKey() {
+  const apiKey = `assay_${randomBytes(24).toString('hex')}`;
+  return { apiKey, hash: hashSecret(apiKey), prefix: apiKey.slice(0, 12) };
+}

@@ -1,0 +1,11 @@
+import { CompromiseEvent, describeProblems } from '@assay/contracts';
+import { unreadableVersion } from './claim.ts';
+
+/** Reads a compromise event as every consumer does. The error's message says what is wrong with it. */
+export function readCompromise(json: unknown): CompromiseEvent {
+  const parsed = CompromiseEvent.safeParse(json);
+  if (!parsed.success) throw new Error(describeProblems(parsed.error, 'the event'));
+  const unreadable = unreadableVersion(parsed.data);
+  if (unreadable !== undefined) throw new Error(`"${unreadable}" is not a version. Put ranges in "ranges"`);
+  return parsed.data;
+}

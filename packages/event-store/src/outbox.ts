@@ -1,0 +1,29 @@
+import { gauge, type Loop, type Service } from '@assay/runtime';
+import type { Database } from './database.ts';
+
+/** Publishes the outbox in order. A crash between publishing and committing publishes again, under the same ids. */
+export function relayOutbox(
+  service: Service,
+  db: Database,
+  publish: (subject: string, payload: string) => Promise<void>,
+): Loop {
+  gauge('assay_outbox_lag_seconds', 'Age of the oldest event that is not yet relayed', [], async () => {
+    const [row] = await db.query<{ age: number }>(
+      'SELECT coalesce(extract(epoch FROM now() - min(queued_at)), 0)::float8 AS age FROM outbox',
+    );
+    return row?.age ?? 0;
+  });
+
+  const relay = service.every(1000, 'relaying the outbox', () =>
+    db.transaction(async (sql) => {
+      const rows = await sql.query<{ position: number; subject: string; payload: string }>(
+        'SELECT position, subject, payload FROM outbox ORDER BY position LIMIT 100 FOR UPDATE',
+      );
+      if (rows.length === 0) return;
+      for (const { subject, payload } of rows) await publish(subject, payload);
+      await sql.query('DELETE FROM outbox WHERE position = ANY($1)', [rows.map(({ position }) => position)]);
+      relay.wake();
+    }),
+  );
+  return relay;
+}

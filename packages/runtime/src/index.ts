@@ -1,0 +1,8 @@
+export { coalesce } from './coalesce.ts';
+export { DatabaseSettings, NatsSettings, parseSettings, ServiceSettings, setting } from './config.ts';
+export { messageOf, Overloaded, printable, Unavailable } from './errors.ts';
+export { createLog, type Log } from './log.ts';
+export { every, type Loop } from './loop.ts';
+export { counter, gauge, histogram } from './metrics.ts';
+export { runService, type Service } from './service.ts';
+export * as tracing from './tracing.ts';

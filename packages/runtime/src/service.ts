@@ -1,0 +1,97 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { z } from 'zod';
+import { parseSettings, type ServiceSettings } from './config.ts';
+import { messageOf } from './errors.ts';
+import { createLog, type Log } from './log.ts';
+import { every, type Loop } from './loop.ts';
+import { serveProbes } from './probes.ts';
+import * as tracing from './tracing.ts';
+
+const STOP_TIMEOUT_MS = 25_000;
+const CHECK_TIMEOUT_MS = 2000;
+
+export interface Service {
+  name: string;
+  log: Log;
+  /** Stops run in reverse order, so what opened first closes last. */
+  onStop: (stop: () => unknown) => void;
+  /** The service is ready while no check throws. */
+  readyWhen: (what: string, check: () => unknown) => void;
+  /** A background loop that stops with the service. */
+  every: (pauseMs: number, what: string, task: (signal: AbortSignal) => Promise<unknown>) => Loop;
+}
+
+async function problemWith(what: string, check: () => unknown): Promise<string[]> {
+  const late = sleep(CHECK_TIMEOUT_MS, undefined, { ref: false }).then(() => [`${what}: no answer in time`]);
+  const checked = Promise.resolve()
+    .then(check)
+    .then(
+      () => [],
+      (error) => [`${what}: ${messageOf(error)}`],
+    );
+  return Promise.race([checked, late]);
+}
+
+export async function runService<Settings extends ServiceSettings>(
+  name: string,
+  schema: z.ZodType<Settings>,
+  start: (service: Service, settings: Settings) => Promise<void>,
+): Promise<void> {
+  let settings: Settings;
+  try {
+    settings = parseSettings(schema, process.env);
+  } catch (error) {
+    console.error(`${name} cannot start. ${messageOf(error)}`);
+    process.exit(78); // EX_CONFIG: starting it again will not help.
+  }
+
+  const log = createLog(name, settings.LOG_LEVEL);
+  const stops: (() => unknown)[] = [];
+  const checks = new Map<string, () => unknown>();
+  let phase: 'starting' | 'running' | 'stopping' = 'starting';
+
+  async function stop(code: number) {
+    if (phase === 'stopping') return;
+    phase = 'stopping';
+    log.info('stopping');
+    setTimeout(() => process.exit(1), STOP_TIMEOUT_MS).unref();
+    for (const step of stops.reverse()) {
+      await Promise.resolve()
+        .then(step)
+        .catch((err: unknown) => log.warn({ err }, 'a step of the shutdown failed'));
+    }
+    process.exit(code);
+  }
+
+  process.on('SIGTERM', () => void stop(0));
+  process.on('SIGINT', () => void stop(0));
+  process.on('uncaughtException', (err) => {
+    log.error({ err }, 'crashed');
+    process.exit(1);
+  });
+
+  const service: Service = {
+    name,
+    log,
+    onStop: (step) => void stops.push(step),
+    readyWhen: (what, check) => void checks.set(what, check),
+    every(pauseMs, what, task) {
+      const loop = every(pauseMs, what, log, task);
+      stops.push(loop.stop);
+      return loop;
+    },
+  };
+
+  try {
+    stops.push(await tracing.start(name));
+    await serveProbes(name, settings.HOST, settings.METRICS_PORT, async () =>
+      phase === 'running' ? (await Promise.all([...checks].map((check) => problemWith(...check)))).flat() : [phase],
+    );
+    await start(service, settings);
+    if (phase === 'starting') phase = 'running';
+    log.info('started');
+  } catch (err) {
+    log.error({ err }, 'could not start');
+    await stop(1);
+  }
+}

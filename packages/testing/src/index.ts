@@ -1,0 +1,21 @@
+export { apiClient, type Api } from './api.ts';
+export { bareNats } from './bare-nats.ts';
+export { testDatabase } from './database.ts';
+export {
+  cpe,
+  cycloneDx,
+  epssFile,
+  kevFile,
+  malware,
+  nvdCve,
+  nvdFile,
+  osvRecord,
+  purlOf,
+  VECTORS,
+  writeFeeds,
+  zipOf,
+} from './fixtures.ts';
+export { mockServer } from './mock-server.ts';
+export { scratchDir, sharedPath } from './paths.ts';
+export { runCli, testStack, type TestStack } from './stack.ts';
+export { eventually } from './wait.ts';

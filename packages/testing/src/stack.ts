@@ -1,0 +1,111 @@
+import { execFile } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createAccount, createKey, projectRoot, startStack, type StackOptions } from '@assay/cli/stack';
+import type { Job, Tier } from '@assay/contracts';
+import { apiClient } from './api.ts';
+import { bareNats } from './bare-nats.ts';
+import { query, testDatabase } from './database.ts';
+import { scratchDir } from './paths.ts';
+import { eventually } from './wait.ts';
+
+/** No test may reach a public feed, whatever it starts. */
+const NO_LIVE_FEEDS = Object.fromEntries(
+  ['NVD', 'OSV', 'KEV', 'EPSS', 'POPULAR_PYPI', 'ALL_NAMES_NPM', 'ALL_NAMES_PYPI'].map((feed) => [
+    `${feed}_URL`,
+    'off',
+  ]),
+);
+const cleanEnv = () => ({
+  ...process.env,
+  DATABASE_URL: '',
+  NATS_URL: '',
+  ASSAY_URL: '',
+  ASSAY_API_KEY: '',
+  ...NO_LIVE_FEEDS,
+});
+
+export function runCli(args: string[], env: NodeJS.ProcessEnv = {}) {
+  return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
+    const options = { env: { ...cleanEnv(), ...env }, maxBuffer: 1 << 28, timeout: 600_000 };
+    execFile(
+      process.execPath,
+      [join(projectRoot(), 'packages/cli/dist/main.js'), ...args],
+      options,
+      (error, stdout, stderr) => resolve({ code: error ? Number(error.code ?? -1) : 0, stdout, stderr }),
+    );
+  });
+}
+
+interface Options extends Partial<StackOptions> {
+  /** Uses the servers at DATABASE_URL and NATS_URL, if set. Only for the one stack that kills no server. */
+  givenServers?: boolean;
+}
+
+/** A whole stack on free ports and in a scratch folder, with the handles that tests need. */
+export async function testStack({ givenServers, ...options }: Options = {}) {
+  const database = givenServers && process.env.DATABASE_URL ? await testDatabase() : undefined;
+  const given = { DATABASE_URL: database?.url, NATS_URL: givenServers ? process.env.NATS_URL : undefined };
+  const jobs: Job[] = [];
+  const stack = await startStack({
+    dataDir: options.dataDir ?? scratchDir(),
+    port: 0,
+    onJob: (job) => void (job.state === 'done' && jobs.push(job)),
+    ...options,
+    env: { ...cleanEnv(), ...given, ...options.env },
+  });
+  const nats = await bareNats(stack.nats_url, { user: options.env?.NATS_USER, pass: options.env?.NATS_PASSWORD });
+  const client = (key: string | undefined) => apiClient(stack.url, key);
+  const run = (args: string[], env: NodeJS.ProcessEnv = {}) => runCli(args, { ASSAY_DATA: stack.dataDir, ...env });
+  const signal = (name: string, kind: NodeJS.Signals) => process.kill(stack.supervisor.pids[name] ?? NaN, kind);
+
+  return {
+    ...stack,
+    /** What the imports at start-up reported. */
+    jobs,
+    nats,
+    api: client(stack.api_key),
+    client,
+    run,
+    signal,
+    sql: <Row>(text: string, values?: unknown[]) => query<Row>(stack.database_url, text, values),
+    metrics: async (name: string) => (await fetch(`http://127.0.0.1:${stack.metrics_ports[name]}/metrics`)).text(),
+    logs: () =>
+      readdirSync(join(stack.dataDir, 'logs'))
+        .map((file) => readFileSync(join(stack.dataDir, 'logs', file), 'utf8'))
+        .join(''),
+
+    async cli<Output>(...args: string[]): Promise<Output> {
+      const { code, stdout, stderr } = await run([...args, '--json']);
+      if (code !== 0) throw new Error(`assay ${args.join(' ')} exited with ${code}: ${stderr}`);
+      return JSON.parse(stdout) as Output;
+    },
+
+    async account(tier: Tier, name = 'Test') {
+      const created = await createAccount(stack.bus, { name, tier });
+      const another = async () => client((await createKey(stack.bus, created.account_id, 'Another')).api_key);
+      return { ...created, ...client(created.api_key), another };
+    },
+
+    /** Sends a signal, and resolves when the process has been replaced and every service is ready. */
+    async restart(name: string, kind: NodeJS.Signals = 'SIGKILL'): Promise<void> {
+      const before = stack.supervisor.pids[name];
+      signal(name, kind);
+      await eventually(() => {
+        if ([undefined, before].includes(stack.supervisor.pids[name]))
+          throw new Error(`${name} has not been restarted`);
+      });
+      for (const service of Object.keys(stack.metrics_ports)) await stack.ready(service);
+    },
+
+    async stop(): Promise<void> {
+      const streams = given.NATS_URL ? await nats.assayStreams() : [];
+      await stack.stop();
+      for (const stream of streams) await nats.manager.streams.delete(stream);
+      await nats.close();
+      await database?.stop();
+    },
+  };
+}
+
+export type TestStack = Awaited<ReturnType<typeof testStack>>;

@@ -1,0 +1,79 @@
+import type { IncomingMessage } from 'node:http';
+import { describeProblems, hashSecret } from '@assay/contracts';
+import type { z } from 'zod';
+import { Refusal } from './reply.ts';
+
+const MAX_JSON_BYTES = 1024 * 1024;
+
+export const unauthorized = (detail: string) => new Refusal(401, detail, { 'WWW-Authenticate': 'Bearer' });
+
+export function bearerCredential({ headers }: IncomingMessage): string {
+  const key = /^Bearer +(\S+) *$/i.exec(headers.authorization ?? '')?.[1];
+  if (!key) throw unauthorized('An API key is required. Send it as "Authorization: Bearer <API_KEY>".');
+  return hashSecret(key);
+}
+
+export function single(query: URLSearchParams, name: string): string | undefined {
+  const values = query.getAll(name);
+  if (values.length > 1) throw new Refusal(422, `${name} is given ${values.length} times. Give it once.`);
+  return values[0];
+}
+
+export function includesCves(query: URLSearchParams): boolean {
+  const include = single(query, 'include');
+  if (include !== undefined && include !== 'cves') throw new Refusal(400, 'include can only be "cves".');
+  return include !== undefined;
+}
+
+export function validated<Value>(schema: z.ZodType<Value>, value: unknown, status = 422): Value {
+  const parsed = schema.safeParse(value);
+  if (!parsed.success) throw new Refusal(status, `${describeProblems(parsed.error)}.`);
+  return parsed.data;
+}
+
+export function requireJsonType({ headers }: IncomingMessage, advice = 'application/json'): void {
+  if (!/^\s*application\/([\w.-]+\+)?json\s*(;|$)/i.test(headers['content-type'] ?? '')) {
+    throw new Refusal(
+      415,
+      `The body must be JSON, and other formats such as XML are not read. Send it with "Content-Type: ${advice}".`,
+    );
+  }
+}
+
+/** Stops keeping a body as soon as it passes the cap. `capName` words the cap for the client. */
+export function readBody(request: IncomingMessage, maxBytes: number, capName: string): Promise<Buffer> {
+  const tooLarge = () => new Refusal(413, `The body is larger than the limit of ${capName}.`);
+  if (Number(request.headers['content-length']) > maxBytes) return Promise.reject(tooLarge());
+  return new Promise((resolve, reject) => {
+    const cutOff = () => reject(new Refusal(400, 'The body was cut off.'));
+    if (request.destroyed) return cutOff();
+    const chunks: Buffer[] = [];
+    let size = 0;
+    request.on('data', (chunk: Buffer) => {
+      if ((size += chunk.length) <= maxBytes) chunks.push(chunk);
+      else if (chunks.splice(0).length > 0 || size === chunk.length) reject(tooLarge());
+    });
+    request.once('end', () => resolve(Buffer.concat(chunks.splice(0))));
+    request.once('error', cutOff);
+  });
+}
+
+export async function readJson(request: IncomingMessage): Promise<unknown> {
+  requireJsonType(request);
+  if ((request.headers['content-encoding'] ?? 'identity') !== 'identity')
+    throw new Refusal(415, 'This endpoint takes no compressed body.');
+  const body = await readBody(request, MAX_JSON_BYTES, '1 MiB');
+  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[body.toString('hex', 0, 2)] ?? 'utf-8';
+  try {
+    return JSON.parse(new TextDecoder(encoding, { fatal: true }).decode(body));
+  } catch (error) {
+    // The parser's message can quote the body, which may hold a secret.
+    const place = /position \d+/.exec((error as Error).message)?.[0];
+    throw new Refusal(
+      400,
+      error instanceof SyntaxError
+        ? `The body is not valid JSON${place ? ` (at ${place})` : ''}.`
+        : 'The body is not valid UTF-8.',
+    );
+  }
+}

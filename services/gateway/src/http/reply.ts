@@ -1,0 +1,37 @@
+import type { IncomingMessage } from 'node:http';
+
+/** What a route is given. */
+export interface Call {
+  request: IncomingMessage;
+  query: URLSearchParams;
+  params: Record<string, string | undefined>;
+  /** The hash of the caller's key. Throws a 401 when the request brings none. */
+  credential: () => string;
+  /** Headers for the response, whether it succeeds or not. */
+  headers: Record<string, string | number>;
+  /** Set once known, for the log. */
+  accountId?: string;
+}
+
+export interface Reply {
+  status: number;
+  /** JSON unless the headers say otherwise. Pieces are sent one after another, without being joined first. */
+  body?: string | Uint8Array | Uint8Array[];
+  headers?: Record<string, string | number | string[]>;
+}
+
+export type Route = (call: Call) => Reply | Promise<Reply>;
+export type Routes = Record<string, Partial<Record<'GET' | 'POST' | 'PATCH' | 'DELETE', Route>>>;
+
+export const json = (value: unknown, status = 200): Reply => ({ status, body: JSON.stringify(value) });
+
+/** A request that is turned down. `detail` tells the client what is wrong and what to do. */
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    readonly detail: string | { error: string; message: string },
+    readonly headers: Record<string, string | number> = {},
+  ) {
+    super(typeof detail === 'string' ? detail : detail.message);
+  }
+}

@@ -1,0 +1,67 @@
+import { once } from 'node:events';
+import { createServer, STATUS_CODES, type RequestListener } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Service } from '@assay/runtime';
+import express, { type NextFunction, type Request, type Response } from 'express';
+import type { Settings } from '../settings.ts';
+import { requestPipeline, type Pipeline } from './handle.ts';
+import { Refusal, type Call, type Routes } from './reply.ts';
+
+function application(routes: Routes, { handler }: Pipeline): RequestListener {
+  const app = express().disable('x-powered-by').set('query parser', false);
+  const refusing = (name: string, refusal: Refusal) => handler(name, () => Promise.reject(refusal));
+
+  for (const [path, methods] of Object.entries(routes)) {
+    const handlers = new Map(Object.entries(methods).map(([method, route]) => [method, handler(path, route)]));
+    const allowed = [...handlers.keys()].join(', ');
+    const wrongMethod = refusing(path, new Refusal(405, `This path takes ${allowed}.`, { Allow: allowed }));
+    app.all(path, (request, response) =>
+      (handlers.get(request.method) ?? wrongMethod)(request, response, request.params as Call['params']),
+    );
+  }
+  const notFound = refusing(
+    'unknown',
+    new Refusal(404, 'There is nothing at this path. The API is under /v1 and is described at /docs.'),
+  );
+  const badPath = refusing('unknown', new Refusal(400, 'The path is not validly percent-encoded.'));
+  app.use((request, response) => notFound(request, response));
+  app.use((error: unknown, request: Request, response: Response, next: NextFunction) =>
+    error instanceof URIError ? badPath(request, response) : next(error),
+  );
+  return app;
+}
+
+const CLIENT_ERRORS: Record<string, [status: number, detail: string]> = {
+  HPE_HEADER_OVERFLOW: [431, 'The URL and headers are larger than the limit of 64 KiB.'],
+  ERR_HTTP_REQUEST_TIMEOUT: [408, 'The request did not arrive within 30 seconds.'],
+};
+
+export async function listen(service: Service, settings: Settings, routes: Routes): Promise<void> {
+  const pipeline = requestPipeline(service.log, settings.MAX_IN_FLIGHT);
+  const server = createServer(
+    // Idle connections outlive those of the usual load balancers, so that they, not we, close them.
+    {
+      keepAliveTimeout: 75_000,
+      headersTimeout: 30_000,
+      requestTimeout: 30_000,
+      connectionsCheckingInterval: 5000,
+      maxHeaderSize: 65_536,
+    },
+    application(routes, pipeline),
+  );
+  server.on('clientError', (error: NodeJS.ErrnoException, socket) => {
+    const [status, detail] = CLIENT_ERRORS[error.code ?? ''] ?? [400, 'The request is not valid HTTP.'];
+    const body = JSON.stringify({ detail });
+    const head = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nContent-Type: application/json\r\nContent-Length: ${body.length}\r\nConnection: close`;
+    if (socket.writable) socket.end(`${head}\r\n\r\n${body}`, () => socket.destroy());
+    else socket.destroy();
+  });
+  await once(server.listen({ port: settings.PORT, host: settings.HOST, backlog: 4096 }), 'listening');
+
+  service.onStop(async () => {
+    // Readiness has already failed. Requests keep coming until the load balancer notices.
+    pipeline.drain();
+    await sleep(settings.SHUTDOWN_DELAY_MS);
+    await new Promise((closed) => server.close(closed));
+  });
+}

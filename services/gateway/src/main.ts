@@ -1,0 +1,16 @@
+import { openBus } from '@assay/bus';
+import { runService } from '@assay/runtime';
+import { listen } from './http/server.ts';
+import { openMeter } from './metering/meter.ts';
+import { catalogRoutes } from './routes/catalog.ts';
+import { checkRoutes } from './routes/checks.ts';
+import { usageRoutes } from './routes/usage.ts';
+import { Settings } from './settings.ts';
+
+await runService('gateway', Settings, async (service, settings) => {
+  const bus = await openBus(service, settings);
+  const meter = openMeter(service, bus);
+
+  const api = { ...checkRoutes(bus, meter), ...catalogRoutes(bus, meter), ...usageRoutes(bus, meter) };
+  await listen(service, settings, api);
+});

@@ -1,0 +1,92 @@
+import type { Bus } from '@assay/bus';
+import { ANSWER_DEADLINE_MS, isRefusal, type Admission } from '@assay/contracts';
+import { Overloaded, Unavailable, type Service } from '@assay/runtime';
+import { unauthorized } from '../http/input.ts';
+import { Refusal, type Call, type Reply } from '../http/reply.ts';
+import { releases as openReleases } from './releases.ts';
+import { tickets, type Ticket } from './tickets.ts';
+
+/** Batches and SBOMs are one request each but much more work, so checks under way are bounded too. */
+const MAX_CALLS_IN_FLIGHT = 40_000;
+
+function describeQuota(call: Call, { cap, period_end_ms }: Admission, remaining: number | null): void {
+  if (cap !== null && remaining !== null) {
+    call.headers['X-RateLimit-Limit'] = cap;
+    call.headers['X-RateLimit-Remaining'] = remaining;
+  }
+  call.headers['X-RateLimit-Reset'] = period_end_ms / 1000;
+}
+
+function tooMany({ slot, calls, admission: { cap, period_end_ms } }: Ticket): Refusal | undefined {
+  if (!isRefusal(slot)) return undefined;
+  const detail =
+    slot.refused === 'rate'
+      ? `Too many requests in one minute for this tier. Wait ${slot.retry_after_s} seconds, or put more items in each batch.`
+      : `This request needs ${calls} ${calls === 1 ? 'call' : 'calls'}, and ${slot.remaining} of the monthly quota of ${cap} are left. ` +
+        `Nothing was billed. The quota resets at ${new Date(period_end_ms).toISOString()}.`;
+  return new Refusal(429, detail, { 'Retry-After': slot.retry_after_s });
+}
+
+export function openMeter(service: Service, bus: Bus) {
+  const releases = openReleases(service, bus);
+  const { admit, record } = tickets(bus, releases);
+  let callsInFlight = 0;
+
+  async function ticketFor(call: Call, calls: number): Promise<Ticket> {
+    const ticket = await admit({ credential: call.credential(), calls });
+    if (isRefusal(ticket)) {
+      if (ticket.refused === 'unknown_key') throw unauthorized('This API key is invalid or has been revoked.');
+      throw new Refusal(410, {
+        error: 'demo_key_retired',
+        message: 'This key has been retired. Create a new one in the portal.',
+      });
+    }
+    call.accountId = ticket.admission.account_id;
+    describeQuota(call, ticket.admission, ticket.slot.remaining);
+    const refusal = tooMany(ticket);
+    if (refusal) throw refusal;
+    return ticket;
+  }
+
+  const authenticate = async (call: Call) => (await ticketFor(call, 0)).admission;
+
+  return {
+    authenticate,
+
+    /** Lets a bad key outrank a bad request, while a good request needs only one trip to metering. */
+    async refuse(call: Call, error: unknown): Promise<never> {
+      await authenticate(call);
+      throw error;
+    },
+
+    /** Reserves the calls, does the work, and returns its reply only once the calls are on record. */
+    async billed(call: Call, calls: number, work: () => Promise<Reply>): Promise<Reply> {
+      if (callsInFlight + calls > MAX_CALLS_IN_FLIGHT) throw new Overloaded();
+      const startedMs = performance.now();
+      let ticket: Ticket | undefined;
+      callsInFlight += calls;
+      try {
+        ticket = await ticketFor(call, calls);
+        const reply = await work();
+        if (calls === 0) return reply;
+        await record(ticket);
+        // Past the deadline the reservation may have expired, and the answer would go unbilled.
+        if (performance.now() - startedMs > ANSWER_DEADLINE_MS)
+          throw new Unavailable('The request took too long. Nothing was billed; try again.');
+        if (call.request.socket.destroyed) throw new Refusal(499, 'The client left before the answer.');
+        return reply;
+      } catch (error) {
+        if (ticket && calls > 0) {
+          const { remaining } = ticket.slot;
+          describeQuota(call, ticket.admission, remaining === null ? null : remaining + calls);
+          await releases.release({ id: ticket.reservation, slots: [ticket.index] });
+        }
+        throw error;
+      } finally {
+        callsInFlight -= calls;
+      }
+    },
+  };
+}
+
+export type Meter = ReturnType<typeof openMeter>;

@@ -1,0 +1,77 @@
+import type { Bus } from '@assay/bus';
+import { BatchRequest, CheckItem, riskQuery, rowOpening, splitAnswers, type Question } from '@assay/contracts';
+import { coalesce } from '@assay/runtime';
+import { includesCves, readJson, single, validated } from '../http/input.ts';
+import type { Call, Routes } from '../http/reply.ts';
+import type { Meter } from '../metering/meter.ts';
+
+const BATCH_TIMEOUT_MS = 10_000;
+/** Below this size one copy of the pieces is cheaper than writing each. */
+const JOIN_BELOW_BYTES = 1024 * 1024;
+const NULL = Buffer.from('null');
+
+const questionOf = ({ product, version, ecosystem }: CheckItem, cves: boolean): Question => [
+  product,
+  version,
+  ecosystem ?? null,
+  cves,
+];
+
+function readCheck({ query }: Call): Question {
+  const item = validated(CheckItem, {
+    product: single(query, 'product'),
+    version: single(query, 'version'),
+    ecosystem: single(query, 'ecosystem'),
+  });
+  return questionOf(item, includesCves(query));
+}
+
+async function readBatch({ request, query, credential }: Call): Promise<Question[]> {
+  credential(); // Without a key, the body is not even read.
+  const cves = includesCves(query);
+  return validated(BatchRequest, await readJson(request)).items.map((item) => questionOf(item, cves));
+}
+
+export function batchBody(questions: Question[], reply: Uint8Array): Uint8Array | Uint8Array[] {
+  const pieces: Uint8Array[] = [];
+  splitAnswers(reply).forEach((answer, at) => {
+    const [product, version] = questions[at] ?? [];
+    pieces.push(
+      Buffer.from((at === 0 ? '{"results":[' : '},') + rowOpening({ product, version }, !answer)),
+      answer ?? NULL,
+    );
+  });
+  pieces.push(Buffer.from(`}],"count":${questions.length}}`));
+  return reply.length < JOIN_BELOW_BYTES ? Buffer.concat(pieces) : pieces;
+}
+
+export function checkRoutes(bus: Bus, meter: Meter): Routes {
+  const checkOne = coalesce<Question, Uint8Array>({ name: 'check', concurrency: 2, maxGroup: 128 }, async (questions) =>
+    splitAnswers(await bus.request(riskQuery.check, questions)).map(
+      (answer) => answer ?? new Error('risk-query failed on this check'),
+    ),
+  );
+
+  return {
+    '/v1/check': {
+      GET(call) {
+        let question: Question;
+        try {
+          question = readCheck(call);
+        } catch (error) {
+          return meter.refuse(call, error);
+        }
+        return meter.billed(call, 1, async () => ({ status: 200, body: await checkOne(question) }));
+      },
+    },
+    '/v1/check/batch': {
+      async POST(call) {
+        const questions = await readBatch(call).catch((error: unknown) => meter.refuse(call, error));
+        return meter.billed(call, questions.length, async () => ({
+          status: 200,
+          body: batchBody(questions, await bus.request(riskQuery.check, questions, BATCH_TIMEOUT_MS)),
+        }));
+      },
+    },
+  };
+}

@@ -1,0 +1,9 @@
+import { ServiceSettings, setting } from '@assay/runtime';
+import type { z } from 'zod';
+
+export const Settings = ServiceSettings.extend({
+  PORT: setting.port().default(8080),
+  MAX_IN_FLIGHT: setting.count().default(1024),
+  SHUTDOWN_DELAY_MS: setting.amount().max(15_000).default(5000),
+});
+export type Settings = z.infer<typeof Settings>;

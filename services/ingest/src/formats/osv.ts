@@ -1,0 +1,119 @@
+import { CVE_ID, type Advisory, type Ecosystem, type Span } from '@assay/contracts';
+import {
+  bestCvss,
+  contains,
+  isMalware,
+  PACKAGE_SCHEMES,
+  packageSubject,
+  productScheme,
+  spansOfEvents,
+  toInterval,
+  type Scheme,
+} from '@assay/domain';
+import { readLines, type Bytes } from '../read/bytes.ts';
+import { jsonEntries } from '../read/zip.ts';
+import type { Item, SourceRecord } from '../source.ts';
+import { scoreVector } from './cvss.ts';
+import { claimsOf } from './osv-claims.ts';
+import { OSV_ECOSYSTEMS, OsvRecord, type OsvAffected } from './osv-schema.ts';
+import { clip, groupSpans, hasInjection, parseOrThrow, readRecord } from './record.ts';
+
+export const osvKey = (id: string) => `osv:${id}`;
+
+/** One `affected` entry of an ecosystem that Assay covers. */
+export interface Covered {
+  ecosystem: Ecosystem | 'bitnami';
+  name: string;
+  ranges: Span[];
+  versions: string[];
+}
+
+/** A few thousand version strings recur in a million list entries. */
+function remembering(scheme: Scheme): Scheme {
+  const keys = new Map<string, string | null>();
+  return {
+    ...scheme,
+    parse(text) {
+      if (keys.size > 100_000) keys.clear();
+      let key = keys.get(text);
+      if (key === undefined) keys.set(text, (key = scheme.parse(text)));
+      return key;
+    },
+  };
+}
+const SCHEMES = { npm: PACKAGE_SCHEMES.npm, pypi: remembering(PACKAGE_SCHEMES.pypi), bitnami: productScheme() };
+
+function covered({ package: named, ranges, versions }: OsvAffected): Covered[] {
+  const ecosystem = OSV_ECOSYSTEMS.get(named?.ecosystem.toLowerCase() ?? '');
+  if (!named || !ecosystem) return [];
+  const spans = ranges
+    .filter(({ type }) => type !== 'GIT')
+    .flatMap(({ events }) => spansOfEvents(events, SCHEMES[ecosystem]));
+  return [{ ecosystem, name: named.name, ranges: spans, versions }];
+}
+
+function* spansOf({ ecosystem, name, ranges, versions }: Covered): Iterable<[string, Span]> {
+  const subject = ecosystem === 'bitnami' ? `bitnami:${name.toLowerCase()}` : packageSubject(ecosystem, name);
+  const scheme = SCHEMES[ecosystem];
+  const intervals = ranges.map((span) => toInterval(span, scheme));
+  if (ranges.length + versions.length === 0) yield [subject, { unversioned: '*' }];
+  for (const span of ranges) yield [subject, span];
+  // OSV lists every release inside a range. Only those outside add anything.
+  for (const exact of versions) {
+    const key = scheme.parse(exact);
+    if (!intervals.some((interval) => contains(interval, key))) yield [subject, { exact }];
+  }
+}
+
+function advisoryOf(record: OsvRecord, entries: Covered[], cwes: string[]): Advisory {
+  const prefix = record.id.split('-')[0]?.toLowerCase() ?? 'osv';
+  const vectors = [...record.severity, ...record.affected.flatMap(({ severity }) => severity)];
+  return {
+    kind: 'advisory',
+    facts: {
+      id: record.id,
+      source: entries.every(({ ecosystem }) => ecosystem === 'bitnami') ? 'bitnami' : prefix,
+      aliases: record.aliases.length > 0 ? record.aliases.toSorted() : undefined,
+      cvss: bestCvss(vectors.map(({ score }) => scoreVector(score))),
+      label: record.database_specific?.severity?.toLowerCase(),
+      injection: hasInjection(cwes),
+    },
+    description: record.summary || clip(record.details ?? '', 1000),
+    published: record.published ? new Date(record.published).toISOString() : null,
+    affected: groupSpans(entries.flatMap((entry) => [...spansOf(entry)])),
+  };
+}
+
+export function fromOsv(json: unknown): SourceRecord {
+  const record = parseOrThrow(OsvRecord, json);
+  const base = { key: osvKey(record.id), modifiedMs: record.modified, publishedMs: record.published ?? undefined };
+  const entries = record.withdrawn ? [] : record.affected.flatMap(covered);
+  if (entries.length === 0) return { ...base, body: null };
+
+  const cwes = [
+    ...(record.database_specific?.cwe_ids ?? []),
+    ...record.affected.flatMap((entry) => entry.database_specific?.cwes?.map(({ cweId }) => cweId) ?? []),
+  ];
+  const malware = isMalware({ id: record.id, cwes, summary: record.summary ?? '', details: record.details ?? '' });
+  // Malware is an incident. It is a vulnerability as well only when it has been given a CVE.
+  const isVulnerability = !malware || [record.id, ...record.aliases].some((id) => CVE_ID.test(id));
+  return {
+    ...base,
+    body: isVulnerability ? advisoryOf(record, entries, cwes) : null,
+    claims: malware ? claimsOf(record, entries) : [],
+  };
+}
+
+export async function* readOsvZip(path: string, onRead: (bytes: number) => void): AsyncIterable<Item> {
+  for await (const { name, text } of jsonEntries(path, onRead)) yield readRecord(text, name, fromOsv);
+}
+
+export async function* readOsvLines(bytes: Bytes): AsyncIterable<Item> {
+  let number = 0;
+  for await (const lines of readLines(bytes)) {
+    for (const line of lines) {
+      number++;
+      if (line.trim() !== '') yield readRecord(line, `line ${number}`, fromOsv);
+    }
+  }
+}

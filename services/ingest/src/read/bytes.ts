@@ -1,0 +1,61 @@
+import { createReadStream } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { pipeline } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+
+export type Bytes = AsyncIterable<Buffer>;
+
+const CHUNK = 256 * 1024;
+const MAX_TEXT_BYTES = 64 * 1024 * 1024;
+
+async function isGzip(path: string): Promise<boolean> {
+  const file = await open(path);
+  try {
+    const { buffer } = await file.read(Buffer.alloc(2), 0, 2, 0);
+    return buffer[0] === 0x1f && buffer[1] === 0x8b;
+  } finally {
+    await file.close();
+  }
+}
+
+/** A file's content as UTF-8, whatever its name says: unzipped, without a byte order mark, converted from UTF-16. */
+export async function* readBytes(path: string, onRead: (bytes: number) => void = () => {}): Bytes {
+  const zipped = await isGzip(path);
+  const file = createReadStream(path, { highWaterMark: CHUNK });
+  const chunks: Bytes = zipped ? pipeline(file, createGunzip({ chunkSize: CHUNK }), () => {}) : file;
+  let decoder: InstanceType<typeof TextDecoder> | null | undefined;
+  for await (let chunk of chunks) {
+    if (decoder === undefined) {
+      const mark = chunk.toString('hex', 0, 3);
+      decoder = /^(fffe|feff)/.test(mark) ? new TextDecoder(mark.startsWith('ff') ? 'utf-16le' : 'utf-16be') : null;
+      if (mark === 'efbbbf') chunk = chunk.subarray(3);
+    }
+    onRead(file.bytesRead);
+    yield decoder ? Buffer.from(decoder.decode(chunk, { stream: true })) : chunk;
+  }
+}
+
+export async function readText(bytes: Bytes): Promise<string> {
+  const chunks = [];
+  let size = 0;
+  for await (const chunk of bytes) {
+    if ((size += chunk.length) > MAX_TEXT_BYTES) throw new Error('it is larger than 64 MiB');
+    chunks.push(chunk);
+  }
+  if (size === 0) throw new Error('it is empty');
+  return Buffer.concat(chunks).toString();
+}
+
+/** The lines of a file, many at a time, with any kind of line ending removed. */
+export async function* readLines(bytes: Bytes): AsyncIterable<string[]> {
+  const decoder = new TextDecoder();
+  let rest = '';
+  for await (const chunk of bytes) {
+    const text = rest + decoder.decode(chunk, { stream: true });
+    const lines = text.split(text.includes('\r') ? /\r\n?|\n/ : '\n');
+    rest = lines.pop() ?? '';
+    if (rest.length > MAX_TEXT_BYTES) throw new Error('a line is longer than 64 MiB');
+    yield lines;
+  }
+  yield [rest];
+}

@@ -1,0 +1,52 @@
+import type { CompromiseEvent, RecordBody } from '@assay/contracts';
+
+/** One upstream record, in Assay's own terms. */
+export interface SourceRecord {
+  key: string;
+  modifiedMs: number;
+  publishedMs?: number;
+  /** How many upstream entries it stands for, when not one. */
+  entries?: number;
+  /** Null when nothing in it bears on vulnerabilities, as with a withdrawn record or plain malware. */
+  body: RecordBody | null;
+  claims?: CompromiseEvent[];
+}
+
+/** A record that could not be read, with its name and the reason. */
+export interface Skipped {
+  skipped: string;
+}
+
+export type Item = SourceRecord | Skipped;
+export type Cursor = Record<string, unknown>;
+
+/** A file or a page. It is stored whole, together with its cursor, or not at all. */
+export interface Part {
+  name: string;
+  items(): AsyncIterable<Item> | Iterable<Item>;
+  /** Merged into the feed's cursor. */
+  cursor?: Cursor;
+  mayBeEmpty?: boolean;
+  /** It holds the whole feed, so what it lacks is gone. */
+  snapshot?: boolean;
+}
+
+export interface ReadContext {
+  cursor: Cursor;
+  signal: AbortSignal;
+  /** When our copy of each of these records was modified upstream. */
+  modifiedOf(keys: string[]): Promise<Map<string, number>>;
+  progress(step: string, fraction: number): void;
+}
+
+export interface Source {
+  feed: string;
+  essential: boolean;
+  maxAgeHours: number | null;
+  /** A live feed stores each part as it comes and resumes. A folder's first import is stored all at once. */
+  live?: { everyMs: number };
+  parts(context: ReadContext): AsyncIterable<Part> | Iterable<Part>;
+}
+
+/** How old a feed's data may be before it is called stale. */
+export const MAX_AGE_HOURS = { advisories: 48, kev: 72, epss: 96, names: 24 * 90 };

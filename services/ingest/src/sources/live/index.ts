@@ -1,0 +1,83 @@
+import { Ecosystem } from '@assay/contracts';
+import { epssDate, readEpss } from '../../formats/epss.ts';
+import { readKev } from '../../formats/kev.ts';
+import { readPopular, readRegistry } from '../../formats/names.ts';
+import { readBytes } from '../../read/bytes.ts';
+import type { Settings } from '../../settings.ts';
+import { MAX_AGE_HOURS, type Item, type Source } from '../../source.ts';
+import { download } from './http.ts';
+import { nvdApi } from './nvd.ts';
+import { osvBucket } from './osv.ts';
+
+const MINUTE_MS = 60_000;
+/** Feeds that change daily or less are asked this many times less often than OSV and KEV. */
+const SLOW_FEED_FACTOR = 6;
+
+/** The live feeds that the settings name. An address of `off` leaves one out. */
+export function liveSources(settings: Settings): Source[] {
+  const retryMs = settings.FEEDS_RETRY_MS;
+  const often = { everyMs: settings.FEEDS_SYNC_MINUTES * MINUTE_MS };
+  const seldom = { everyMs: often.everyMs * SLOW_FEED_FACTOR };
+  const advisories = { essential: true, maxAgeHours: MAX_AGE_HOURS.advisories };
+  const names = { essential: false, maxAgeHours: MAX_AGE_HOURS.names, live: seldom };
+
+  const from = (url: string, describe: (address: string) => Source) => (url === 'off' ? [] : [describe(url)]);
+  const wholeFile = (
+    url: string,
+    source: Omit<Source, 'parts'>,
+    read: (path: string, name: string) => AsyncIterable<Item>,
+  ) =>
+    from(url, () => ({
+      ...source,
+      async *parts({ cursor, signal, progress }) {
+        progress(source.feed, 0);
+        for await (const { path, etag, name } of download(new URL(url), { signal, retryMs }, cursor.etag)) {
+          yield { name, items: () => read(path, name), cursor: { etag }, snapshot: true };
+        }
+      },
+    }));
+
+  return [
+    ...wholeFile(
+      settings.KEV_URL,
+      { feed: 'kev', essential: true, maxAgeHours: MAX_AGE_HOURS.kev, live: often },
+      (path) => readKev(readBytes(path)),
+    ),
+    ...wholeFile(
+      settings.EPSS_URL,
+      { feed: 'epss', essential: false, maxAgeHours: MAX_AGE_HOURS.epss, live: seldom },
+      async function* (path, name) {
+        yield* readEpss(readBytes(path), (await epssDate(readBytes(path), name)) ?? Date.now());
+      },
+    ),
+    ...wholeFile(settings.POPULAR_PYPI_URL, { feed: 'popular-pypi', ...names }, (path) =>
+      readPopular(readBytes(path), 'pypi'),
+    ),
+    ...Ecosystem.options.flatMap((ecosystem) =>
+      wholeFile(
+        settings[ecosystem === 'npm' ? 'ALL_NAMES_NPM_URL' : 'ALL_NAMES_PYPI_URL'],
+        { feed: `registry-${ecosystem}`, ...names },
+        (path) => readRegistry(readBytes(path), ecosystem),
+      ),
+    ),
+    ...['npm', 'PyPI', 'Bitnami'].flatMap((ecosystem) =>
+      from(settings.OSV_URL, (url) => ({
+        feed: `osv-${ecosystem.toLowerCase()}`,
+        ...advisories,
+        live: often,
+        parts: osvBucket(url, ecosystem, retryMs),
+      })),
+    ),
+    ...from(settings.NVD_URL, (url) => ({
+      feed: 'nvd',
+      ...advisories,
+      live: { everyMs: settings.NVD_SYNC_MINUTES * MINUTE_MS },
+      parts: nvdApi({
+        url,
+        apiKey: settings.NVD_API_KEY,
+        pauseMs: settings.NVD_PAUSE_MS ?? (settings.NVD_API_KEY ? 700 : 6500),
+        retryMs,
+      }),
+    })),
+  ];
+}

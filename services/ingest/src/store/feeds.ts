@@ -1,0 +1,65 @@
+import type { FeedStatus } from '@assay/contracts';
+import type { Sql } from '@assay/event-store';
+import type { Cursor, Source } from '../source.ts';
+import { removeRecords } from './records.ts';
+
+export interface FeedRow {
+  feed: string;
+  essential: boolean;
+  complete: boolean;
+  live: boolean;
+  cursor: Cursor;
+  max_age_hours: number | null;
+  data_date: Date | null;
+  synced_at: Date | null;
+  attempted_at: Date | null;
+  error: string | null;
+}
+
+export const listFeeds = (sql: Sql) => sql.query<FeedRow>('SELECT * FROM feeds ORDER BY feed');
+
+export async function expectFeed(sql: Sql, { feed, essential, maxAgeHours }: Source): Promise<void> {
+  await sql.query('INSERT INTO feeds (feed, essential, max_age_hours) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING', [
+    feed,
+    essential,
+    maxAgeHours,
+  ]);
+}
+
+export async function dropFeed(sql: Sql, feed: string): Promise<void> {
+  const dropped = await sql.query('DELETE FROM feeds WHERE feed = $1 RETURNING 1', [feed]);
+  if (dropped.length > 0) await removeRecords(sql, feed);
+}
+
+export async function advanceFeed(sql: Sql, feed: string, cursor: Cursor, dataMs: number): Promise<void> {
+  await sql.query('UPDATE feeds SET cursor = cursor || $2, data_date = greatest(data_date, $3) WHERE feed = $1', [
+    feed,
+    JSON.stringify(cursor),
+    dataMs > 0 ? new Date(dataMs) : null,
+  ]);
+}
+
+export async function finishFeed(sql: Sql, source: Source, error: string | null): Promise<void> {
+  await sql.query(
+    `UPDATE feeds SET attempted_at = now(), error = $2, live = $3, complete = complete OR $2::text IS NULL,
+                      synced_at = CASE WHEN $2::text IS NULL THEN now() ELSE synced_at END
+     WHERE feed = $1`,
+    [source.feed, error, source.live !== undefined],
+  );
+}
+
+export async function feedStatuses(sql: Sql): Promise<FeedStatus[]> {
+  const counts = await sql.query<{ feed: string; records: number }>(
+    'SELECT feed, sum(entries) AS records FROM records GROUP BY feed',
+  );
+  return (await listFeeds(sql)).map((row) => ({
+    feed: row.feed,
+    essential: row.essential,
+    complete: row.complete,
+    records: counts.find(({ feed }) => feed === row.feed)?.records ?? 0,
+    data_date: row.data_date?.toISOString() ?? null,
+    synced_at: row.synced_at?.toISOString() ?? null,
+    max_age_hours: row.max_age_hours,
+    error: row.error,
+  }));
+}

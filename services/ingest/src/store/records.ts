@@ -1,0 +1,92 @@
+import { DIGEST_BUCKETS, type Digest, type RecordMark } from '@assay/contracts';
+import type { Sql } from '@assay/event-store';
+import type { Known, Row } from '../changes.ts';
+
+export async function knownRecords(sql: Sql, keys: string[]): Promise<Map<string, Known>> {
+  // The lateral join keeps this on the index while the table grows under statistics that still call it empty.
+  const rows = await sql.query<Known & { key: string }>(
+    `SELECT r.* FROM unnest($1::text[]) AS wanted (key), LATERAL (
+       SELECT key, feed, hash, modified_ms, read_ms, claim_keys, body IS NOT NULL AS has_body
+       FROM records WHERE key = wanted.key LIMIT 1) r`,
+    [keys],
+  );
+  return new Map(rows.map((row) => [row.key, row]));
+}
+
+/** A claim keeps its date and its backfill flag while its versions stay the same, or while it is yet to be published. */
+export async function writeRows(sql: Sql, rows: Row[]): Promise<void> {
+  if (rows.length === 0) return;
+  const column = (name: keyof Row) => rows.map((row) => row[name] ?? null);
+  await sql.query(
+    `INSERT INTO records AS r (key, feed, hash, modified_ms, read_ms, claim_keys, scope, backfill, entries, revision, body)
+     SELECT key, feed, hash, modified_ms, read_ms, claim_keys, scope, backfill, entries,
+            CASE WHEN publish THEN nextval('revisions') END, nullif(body, '-')
+     FROM unnest($1::text[], $2::text[], $3::bigint[], $4::float8[], $5::float8[], $6::text[], $7::bigint[], $8::boolean[],
+                 $9::boolean[], $10::int[], string_to_array($11, E'\\n'))
+       AS n (key, feed, hash, modified_ms, read_ms, claim_keys, scope, backfill, publish, entries, body)
+     ON CONFLICT (key) DO UPDATE SET
+       feed = excluded.feed, hash = excluded.hash, modified_ms = excluded.modified_ms, claim_keys = excluded.claim_keys,
+       scope = excluded.scope, entries = excluded.entries, body = excluded.body, revision = coalesce(excluded.revision, r.revision),
+       read_ms = CASE WHEN r.scope = excluded.scope THEN r.read_ms ELSE excluded.read_ms END,
+       backfill = CASE WHEN r.scope = excluded.scope OR (r.body IS NOT NULL AND r.revision > (SELECT revision FROM published))
+                       THEN r.backfill ELSE excluded.backfill END`,
+    [
+      ...(
+        [
+          'key',
+          'feed',
+          'hash',
+          'modified_ms',
+          'read_ms',
+          'claim_keys',
+          'scope',
+          'backfill',
+          'publish',
+          'entries',
+        ] as const
+      ).map(column),
+      rows.map(({ body }) => body ?? '-').join('\n'),
+    ],
+  );
+}
+
+/** Removes a feed's records, except for `keep` and their claims. Returns how many. */
+export async function removeRecords(sql: Sql, feed: string, keep: string[] = []): Promise<number> {
+  const removed = await sql.query(
+    `WITH kept AS (SELECT unnest(key || string_to_array(claim_keys, E'\\n')) AS key FROM records WHERE key = ANY($2))
+     UPDATE records SET body = NULL, hash = 0, entries = 0, modified_ms = -1, claim_keys = NULL, scope = NULL,
+                        revision = CASE WHEN body IS NULL THEN revision ELSE nextval('revisions') END
+     WHERE feed = $1 AND hash <> 0 AND key NOT IN (SELECT key FROM kept) RETURNING 1`,
+    [feed, keep],
+  );
+  return removed.length;
+}
+
+export const digests = (sql: Sql) =>
+  sql.query<Digest>(
+    `SELECT feed, (hash % ${DIGEST_BUCKETS})::int AS bucket, count(*) || ':' || sum(hash) AS digest
+     FROM records WHERE body IS NOT NULL GROUP BY 1, 2`,
+  );
+
+/** Queues for publishing whatever differs in these buckets: our rows that they lack, and theirs that we lack. */
+export async function queueDifferences(
+  sql: Sql,
+  buckets: Omit<Digest, 'digest'>[],
+  theirs: RecordMark[],
+): Promise<number> {
+  const queued = await sql.query(
+    `WITH theirs AS (SELECT * FROM unnest($3::text[], $4::text[], $5::bigint[]) AS t (feed, key, hash)),
+          ours AS (SELECT feed, key, hash FROM records WHERE body IS NOT NULL
+                   AND (feed, hash % ${DIGEST_BUCKETS}) IN (SELECT * FROM unnest($1::text[], $2::bigint[]))),
+          differing AS ((TABLE ours EXCEPT TABLE theirs) UNION (TABLE theirs EXCEPT TABLE ours))
+     INSERT INTO records (key, feed, hash, modified_ms, read_ms, revision)
+     SELECT key, min(feed), 0, -1, 0, nextval('revisions') FROM differing GROUP BY key
+     ON CONFLICT (key) DO UPDATE SET revision = excluded.revision RETURNING 1`,
+    [
+      buckets.map(({ feed }) => feed),
+      buckets.map(({ bucket }) => bucket),
+      ...(['feed', 'key', 'hash'] as const).map((name) => theirs.map((mark) => mark[name])),
+    ],
+  );
+  return queued.length;
+}

@@ -1,0 +1,53 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import type { Question } from '@assay/contracts';
+import { counter, Unavailable, type Log } from '@assay/runtime';
+import { answer } from './answer.ts';
+import type { Dossier, Target } from './dossier.ts';
+import type { Knowledge } from './knowledge.ts';
+
+/** A large request gives way to others after this many questions. */
+const SLICE = 128;
+const MAX_PASSES = 5;
+
+const checks = counter('assay_checks_total', 'Checks answered by risk-query', 'outcome');
+
+/** Resolves when the view is fresh and complete enough to answer from. */
+export async function requireReady(knowledge: Knowledge): Promise<void> {
+  if (!knowledge.isFresh()) await knowledge.sync([]);
+  if (knowledge.dataset.notReady) throw new Unavailable(knowledge.dataset.notReady);
+}
+
+async function answerSlice(questions: Question[], knowledge: Knowledge, log: Log): Promise<string[]> {
+  const answers = new Array<string | undefined>(questions.length).fill(undefined);
+  let loaded: ReadonlyMap<string, Dossier> | undefined;
+  await requireReady(knowledge);
+
+  for (let pass = 0; pass < MAX_PASSES; pass++) {
+    const missing: Target[] = [];
+    const lookup = (target: Target) => knowledge.cached(target) ?? loaded?.get(target.key) ?? void missing.push(target);
+    questions.forEach((question, at) => {
+      try {
+        answers[at] ??= answer(question, knowledge, lookup);
+      } catch (err) {
+        log.error({ err, product: question[0], version: question[1] }, 'a check failed');
+        checks.inc({ outcome: 'failed' });
+        answers[at] = 'null';
+      }
+    });
+    if (missing.length === 0) return answers as string[];
+    loaded = await knowledge.sync(missing);
+    if (knowledge.dataset.notReady) throw new Unavailable(knowledge.dataset.notReady);
+  }
+  throw new Unavailable('The data is changing too quickly to answer. Try again shortly.');
+}
+
+export async function answerAll(questions: Question[], knowledge: Knowledge, log: Log): Promise<Buffer> {
+  const slices: Buffer[] = [];
+  for (let at = 0; at < questions.length; at += SLICE) {
+    if (at > 0) await breathe();
+    const answers = await answerSlice(questions.slice(at, at + SLICE), knowledge, log);
+    slices.push(Buffer.from(`${answers.join('\n')}\n`));
+  }
+  checks.inc({ outcome: 'answered' }, questions.length);
+  return slices.length === 1 ? (slices[0] as Buffer) : Buffer.concat(slices);
+}

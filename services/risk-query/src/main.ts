@@ -1,0 +1,66 @@
+import { openBus, parseEvent } from '@assay/bus';
+import { AdvisoriesChanged, CONSUMERS, ingest, MAX_STALENESS_MS, rebuild, riskQuery } from '@assay/contracts';
+import { readCompromise } from '@assay/domain';
+import { openDatabase } from '@assay/event-store';
+import { runService } from '@assay/runtime';
+import { catalog } from './catalog.ts';
+import { answerAll, requireReady } from './checks.ts';
+import { describeCve } from './cve.ts';
+import { Knowledge } from './knowledge.ts';
+import { Settings } from './settings.ts';
+import { applyAdvisories } from './store/advisories.ts';
+import { prune } from './store/changes.ts';
+import { marksIn, reconcileFeeds } from './store/feeds.ts';
+import { incidentLog } from './store/incidents.ts';
+import { recordsOfCve } from './store/reads.ts';
+import { MIGRATIONS } from './store/schema.ts';
+
+await runService('risk-query', Settings, async (service, settings) => {
+  const db = await openDatabase(service, settings, MIGRATIONS);
+  const incidents = incidentLog(db);
+  await incidents.ensureProjections();
+  service.every(60_000, 'pruning', () => prune(db));
+
+  const knowledge = new Knowledge(db, settings.RISK_CACHE_MB * 1024 * 1024);
+  await knowledge.sync([]);
+  const following = service.every(MAX_STALENESS_MS / 4, 'following changes', () => knowledge.sync([]));
+  service.readyWhen('data', () => requireReady(knowledge));
+
+  const bus = await openBus(service, settings);
+  bus.consume(CONSUMERS.advisories, {
+    parse: (json) => parseEvent(AdvisoriesChanged, json),
+    async apply(deliveries) {
+      for (const { event } of deliveries) await applyAdvisories(db, event);
+    },
+  });
+  bus.consume(CONSUMERS.incidents, {
+    parse: readCompromise,
+    apply: (deliveries) => incidents.record(deliveries).then(following.wake),
+  });
+
+  let digestsWanted = true;
+  const asking = service.every(2000, 'asking ingest to compare digests', async () => {
+    if (digestsWanted || knowledge.dataset.feeds.length === 0) await bus.request(ingest.reconcile, {});
+    digestsWanted = false;
+  });
+
+  const listing = catalog(db, knowledge);
+  bus.serve(riskQuery.check, (questions) => answerAll(questions, knowledge, service.log));
+  bus.serve(riskQuery.cve, async ({ id }) => {
+    await requireReady(knowledge);
+    return describeCve(id, await recordsOfCve(db, id), knowledge);
+  });
+  bus.serve(riskQuery.catalog, ({ etag }) => requireReady(knowledge).then(() => listing.products(etag)));
+  bus.serve(riskQuery.coverage, () => listing.coverage());
+  bus.serve(riskQuery.reconcile, async ({ feeds, digests }) => ({
+    differing: await reconcileFeeds(db, feeds, digests),
+  }));
+  bus.serve(riskQuery.marks, (buckets) => marksIn(db, buckets));
+  bus.serve(rebuild('risk-query'), async () => {
+    const events = await incidents.rebuild();
+    await knowledge.sync([]);
+    digestsWanted = true;
+    asking.wake();
+    return { events };
+  });
+});

@@ -1,0 +1,50 @@
+import { Ecosystem, type Question } from '@assay/contracts';
+import { canonicalName, findProduct } from '@assay/domain';
+import { productKey, type Target } from './dossier.ts';
+import type { Knowledge } from './knowledge.ts';
+
+export type PackageTarget = Extract<Target, { ecosystem: Ecosystem }> & {
+  /** Which kinds of data it has. 0 for none. */
+  flags: number;
+  monitored: boolean;
+  /** Its place on the popularity list, from 0 for the first to 1 for the last. Infinity when it is not on it. */
+  obscurity: number;
+};
+
+export interface Resolution {
+  /** Set when the name is a product's, even one without data: `redis` never silently means the client library. */
+  product: { target: Target; hasData: boolean } | undefined;
+  /** The registries that know the name, the more popular first. */
+  packages: PackageTarget[];
+}
+
+function packageIn(
+  ecosystem: Ecosystem,
+  typed: string,
+  { subjects, references, dataset }: Knowledge,
+): PackageTarget | undefined {
+  const name = canonicalName(ecosystem, typed);
+  const key = `${ecosystem}:${name}`;
+  const flags = subjects.get(key) ?? 0;
+  const popular = references.popular[ecosystem];
+  const rank = popular.get(name);
+  if (flags === 0 && rank === undefined) return undefined;
+  const monitored = flags !== 0 || dataset.advisoriesLoaded[ecosystem];
+  return { key, ecosystem, name, flags, monitored, obscurity: rank === undefined ? Infinity : rank / popular.size };
+}
+
+export function resolve([name, , scope]: Question, knowledge: Knowledge): Resolution {
+  const product = scope === null || scope === 'product' ? findProduct(name) : undefined;
+  const packages: PackageTarget[] = [];
+  for (const ecosystem of Ecosystem.options) {
+    const found = scope === null || scope === ecosystem ? packageIn(ecosystem, name, knowledge) : undefined;
+    if (found) packages[packages[0] && found.obscurity < packages[0].obscurity ? 'unshift' : 'push'](found);
+  }
+  return {
+    product: product && {
+      target: { key: productKey(product.slug), product },
+      hasData: product.subjects.some((subject) => knowledge.subjects.has(subject)),
+    },
+    packages,
+  };
+}
