@@ -28,7 +28,7 @@ export function parseEvent<Event>(schema: z.ZodType<Event>, json: unknown): Even
 
 export interface Handler<Event> {
   /** An event for which this throws goes to the dead-letter stream, with the error's message as the reason. */
-  parse: (json: unknown) => Event;
+  parse: (json: unknown, subject: string) => Event;
   /** Must commit before it resolves, and must be idempotent. When it throws, the events come again. */
   apply: (deliveries: Delivery<Event>[]) => Promise<unknown>;
   /** How long an unordered consumer rests between commits, so that a busy stream shares them. */
@@ -70,7 +70,7 @@ export function consume<Event>(
     for (const [position, item] of items.entries()) {
       try {
         deliveries.push({
-          event: handler.parse(item),
+          event: handler.parse(item, message.subject),
           subject: message.subject,
           brokerId: `${id}-${position}`,
           brokerTime,

@@ -2,6 +2,8 @@
 import { messageOf, printable } from '@assay/runtime';
 import { Command, CommanderError } from 'commander';
 import { addAccounts } from './commands/accounts.ts';
+import { addCompromise } from './commands/compromise.ts';
+import { addDeadLetters } from './commands/dead-letters.ts';
 import { addFeeds } from './commands/feeds.ts';
 import { addRebuild } from './commands/rebuild.ts';
 import { addUp } from './commands/up.ts';
@@ -15,7 +17,7 @@ const program = new Command('assay')
   .option('--json', 'print JSON')
   .configureHelp({ showGlobalOptions: true })
   .exitOverride();
-for (const add of [addUp, addAccounts, addUsage, addFeeds, addRebuild]) add(program);
+for (const add of [addUp, addAccounts, addUsage, addFeeds, addCompromise, addDeadLetters, addRebuild]) add(program);
 
 try {
   await program.parseAsync();

@@ -2,8 +2,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
-import yazl from 'yazl';
 import { scratchDir } from './paths.ts';
+import { zip64 } from './zip64.ts';
 
 export const VECTORS = {
   takeover: 'CVSS:3.1/AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H',
@@ -31,7 +31,7 @@ export function cpe(fields: string, { from, after, fixed, through, vulnerable = 
 export function nvdCve(
   id: string,
   matches: object[],
-  { vector = VECTORS.takeover, text = `A flaw known as ${id}.`, ...more } = {},
+  { vector = VECTORS.takeover, text = `A flaw known as ${id}.`, ...more }: Record<string, unknown> = {},
 ) {
   return {
     cve: {
@@ -96,17 +96,10 @@ export const malware = (id: string, target: string, versions: string[], more: Re
     ...more,
   });
 
+const asText = (record: object | string) => (typeof record === 'string' ? record : JSON.stringify(record));
+
 /** A string stands for an entry's raw content. */
-export function zipOf(records: (object | string)[], forceZip64Format = false): Promise<Buffer> {
-  const zip = new yazl.ZipFile();
-  for (const [at, record] of records.entries()) {
-    zip.addBuffer(Buffer.from(typeof record === 'string' ? record : JSON.stringify(record)), `${at}.json`, {
-      forceZip64Format,
-    });
-  }
-  zip.end({ forceZip64Format, comment: '' });
-  return buffer(zip.outputStream);
-}
+export const zipOf = (records: (object | string)[]) => buffer(zip64(records.map(asText)));
 
 /** Writes a feeds folder. Records become a zip or JSON lines, and text is gzipped, as each file's name says. */
 export async function writeFeeds(
@@ -115,10 +108,7 @@ export async function writeFeeds(
 ): Promise<string> {
   for (const [name, content] of Object.entries(files)) {
     let data = content;
-    if (Array.isArray(data))
-      data = name.endsWith('.zip')
-        ? await zipOf(data)
-        : data.map((line) => (typeof line === 'string' ? line : JSON.stringify(line))).join('\n');
+    if (Array.isArray(data)) data = name.endsWith('.zip') ? await zipOf(data) : data.map(asText).join('\n');
     mkdirSync(dirname(join(dir, name)), { recursive: true });
     writeFileSync(join(dir, name), typeof data === 'string' && name.endsWith('.gz') ? gzipSync(data) : data);
   }

@@ -19,3 +19,5 @@ export { mockServer } from './mock-server.ts';
 export { scratchDir, sharedPath } from './paths.ts';
 export { runCli, testStack, type TestStack } from './stack.ts';
 export { eventually } from './wait.ts';
+export { zip64 } from './zip64.ts';
+export { loopbackCertificate, webhookReceiver, type Receiver } from './receiver.ts';

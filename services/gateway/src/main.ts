@@ -5,12 +5,18 @@ import { openMeter } from './metering/meter.ts';
 import { catalogRoutes } from './routes/catalog.ts';
 import { checkRoutes } from './routes/checks.ts';
 import { usageRoutes } from './routes/usage.ts';
+import { webhookRoutes } from './routes/webhooks.ts';
 import { Settings } from './settings.ts';
 
 await runService('gateway', Settings, async (service, settings) => {
   const bus = await openBus(service, settings);
   const meter = openMeter(service, bus);
 
-  const api = { ...checkRoutes(bus, meter), ...catalogRoutes(bus, meter), ...usageRoutes(bus, meter) };
+  const api = {
+    ...checkRoutes(bus, meter),
+    ...catalogRoutes(bus, meter),
+    ...usageRoutes(bus, meter),
+    ...webhookRoutes(bus, meter, settings.WEBHOOK_TIERS),
+  };
   await listen(service, settings, api);
 });

@@ -1,9 +1,15 @@
+import { Tier } from '@assay/contracts';
 import { ServiceSettings, setting } from '@assay/runtime';
 import type { z } from 'zod';
 
 export const Settings = ServiceSettings.extend({
   PORT: setting.port().default(8080),
   MAX_IN_FLIGHT: setting.count().default(1024),
+  // The contract gives webhooks to Platform Starter, so this can only add tiers.
+  WEBHOOK_TIERS: setting
+    .list(Tier)
+    .prefault('platform_starter')
+    .transform((tiers): Tier[] => ['platform_starter', ...tiers]),
   SHUTDOWN_DELAY_MS: setting.amount().max(15_000).default(5000),
 });
 export type Settings = z.infer<typeof Settings>;

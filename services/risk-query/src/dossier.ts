@@ -27,7 +27,7 @@ export interface Dossier {
 const BYTES_PER_STORED_BYTE = 8;
 const BASE_BYTES = 3000;
 
-export function compileDossier(target: Target, stored: Stored[], references: References): Dossier {
+function compile(target: Target, stored: Stored[], references: References): Dossier {
   const entries = stored.flatMap((part) => part.entries);
   const nvd = new Map(stored.flatMap((part) => part.nvd).map((facts) => [facts.id, facts]));
   const signals = { nvd: (cve: string) => nvd.get(cve), exploited: references.exploited, epss: references.epss };
@@ -38,4 +38,16 @@ export function compileDossier(target: Target, stored: Stored[], references: Ref
   const claims = stored.flatMap((part) => part.claims);
   const incidents = claims.length > 0 ? compileIncidents(target.ecosystem, claims) : undefined;
   return { index: buildPackageIndex(target.ecosystem, entries, signals, incidents?.fixes), incidents, bytes };
+}
+
+/** Data that cannot be compiled fails the checks on its own subject, and not those that were loaded with it. */
+export function compileDossier(target: Target, stored: Stored[], references: References): Dossier {
+  try {
+    return compile(target, stored, references);
+  } catch (cause) {
+    const locate = () => {
+      throw new Error(`The data of ${target.key} cannot be compiled`, { cause });
+    };
+    return { index: { locate }, incidents: undefined, bytes: BASE_BYTES };
+  }
 }

@@ -11,10 +11,10 @@ export const RESERVATION_TTL_MS = ANSWER_DEADLINE_MS + 5000;
 /** The SHA-256 of an API key, in hex. Keys themselves never travel on the bus. */
 const KeyHash = z.string().regex(/^[0-9a-f]{64}$/);
 
+/** `remaining` is the calls left afterwards, or null without a cap. The refusal comes first, or it would parse as the other. */
 const Slot = z.union([
-  /** Admitted, with the calls left afterwards (null without a cap). */
-  z.object({ remaining: z.int().nullable() }),
   z.object({ refused: z.enum(['quota', 'rate']), remaining: z.int().nullable(), retry_after_s: z.int() }),
+  z.object({ remaining: z.int().nullable() }),
 ]);
 export type Slot = z.infer<typeof Slot>;
 

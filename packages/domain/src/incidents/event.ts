@@ -1,8 +1,11 @@
-import { CompromiseEvent, describeProblems } from '@assay/contracts';
+import { COMPROMISE_CONFIRMED, COMPROMISE_RETRACTED, CompromiseEvent, describeProblems } from '@assay/contracts';
 import { unreadableVersion } from './claim.ts';
 
 /** Reads a compromise event as every consumer does. The error's message says what is wrong with it. */
-export function readCompromise(json: unknown): CompromiseEvent {
+export function readCompromise(json: unknown, subject = COMPROMISE_CONFIRMED): CompromiseEvent {
+  if (subject !== COMPROMISE_CONFIRMED && subject !== COMPROMISE_RETRACTED) {
+    throw new Error(`the subject must be ${COMPROMISE_CONFIRMED} or ${COMPROMISE_RETRACTED}`);
+  }
   const parsed = CompromiseEvent.safeParse(json);
   if (!parsed.success) throw new Error(describeProblems(parsed.error, 'the event'));
   const unreadable = unreadableVersion(parsed.data);

@@ -32,6 +32,14 @@ export function spansOfEvents(events: OsvEvent[], scheme: Scheme): Span[] {
       return version === undefined ? [] : [{ kind, version }];
     }),
   );
+  // `2.9.0-NA` is no version. It is what a converter makes of an exactly listed CPE whose update field is `-`, and the
+  // start of such a range is filler. The listed versions are affected, and nothing is known about the others.
+  if (steps.some(({ version }) => version.endsWith('-NA')) && !steps.some(({ kind }) => kind === 'fixed')) {
+    const listed = steps.filter(({ version }) => version !== '0');
+    if (listed.every(({ kind }) => kind === 'last_affected')) {
+      return [...listed.map(({ version }) => ({ exact: version.replace(/-NA$/, '') })), { unversioned: '*' }];
+    }
+  }
   const paired = alternates(steps) ? pairUp(steps) : null;
   if (paired?.every((span) => isForward(span, scheme)) && (steps.length <= 2 || steps.length % 2 === 0)) return paired;
   return pairUp(inOrder(steps, scheme));

@@ -116,7 +116,7 @@ export function assess(timeline: Timeline, segment: number, options: Options): R
       CONFIDENCE_BY_CORROBORATIONS[timeline.sourceCount > 1 ? 1 : 0],
     cve_ids: findings.filter(({ isCve }) => isCve).map(({ id }) => id),
     advisory_ids: findings.filter(({ isCve }) => !isCve).map(({ id }) => id),
-    unconfirmed_cve_ids: timeline.unconfirmed,
+    unconfirmed_cve_ids: timeline.unconfirmed.filter((id) => !findings.some((finding) => finding.id === id)),
     max_epss: highest(findings.flatMap(({ epss }) => (epss ? [epss.score] : []))),
     cves: options.includeCves ? matches.filter(({ finding }) => finding.isCve).map(toDetail) : null,
   };

@@ -52,7 +52,7 @@ export function buildPackageIndex(
   const findings = groupFindings(entries, signals).map((finding) => {
     const spans = spansOf(finding);
     const placed = place(spans, intervalOf);
-    if (placed.length === 0) unconfirmed.push(finding.id);
+    if (placed.length < spans.length && finding.isCve) unconfirmed.push(finding.id);
     return { finding, placed };
   });
   const timeline = layOut({ scheme: strict, findings, unconfirmed, otherFixes: incidentFixes });

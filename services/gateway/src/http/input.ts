@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { describeProblems, hashSecret } from '@assay/contracts';
+import { decodeText, describeProblems, hashSecret } from '@assay/contracts';
 import type { z } from 'zod';
 import { Refusal } from './reply.ts';
 
@@ -63,17 +63,11 @@ export async function readJson(request: IncomingMessage): Promise<unknown> {
   if ((request.headers['content-encoding'] ?? 'identity') !== 'identity')
     throw new Refusal(415, 'This endpoint takes no compressed body.');
   const body = await readBody(request, MAX_JSON_BYTES, '1 MiB');
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[body.toString('hex', 0, 2)] ?? 'utf-8';
   try {
-    return JSON.parse(new TextDecoder(encoding, { fatal: true }).decode(body));
+    return JSON.parse(decodeText(body));
   } catch (error) {
     // The parser's message can quote the body, which may hold a secret.
     const place = /position \d+/.exec((error as Error).message)?.[0];
-    throw new Refusal(
-      400,
-      error instanceof SyntaxError
-        ? `The body is not valid JSON${place ? ` (at ${place})` : ''}.`
-        : 'The body is not valid UTF-8.',
-    );
+    throw new Refusal(400, `The body is not valid JSON${place ? ` (at ${place})` : ''}.`);
   }
 }

@@ -1,0 +1,30 @@
+import { z } from 'zod';
+import { DeliveryPage, DeliveryQuery, Subscription, SubscriptionRequest, WebhookDelivery } from '../http/webhooks.ts';
+import { Nothing, operation, orRefusal } from './operation.ts';
+
+const OfAccount = z.object({ account_id: z.string() });
+const OfSubscription = OfAccount.extend({ id: z.uuid() });
+
+export const webhooks = {
+  subscribe: operation(
+    'webhook-dispatcher.subscribe',
+    OfAccount.extend(SubscriptionRequest.shape),
+    z.union([
+      z.object({ refused: z.literal('bad_url'), reason: z.string() }),
+      orRefusal(Subscription, 'limit_reached'),
+    ]),
+  ),
+  list: operation('webhook-dispatcher.list', OfAccount, z.array(Subscription)),
+  unsubscribe: operation('webhook-dispatcher.unsubscribe', OfSubscription, orRefusal(Nothing, 'not_found')),
+  test: operation('webhook-dispatcher.test', OfSubscription, orRefusal(WebhookDelivery, 'not_found')),
+  deliveries: operation(
+    'webhook-dispatcher.deliveries',
+    OfSubscription.extend(DeliveryQuery.shape),
+    orRefusal(DeliveryPage, 'not_found'),
+  ),
+  retry: operation(
+    'webhook-dispatcher.retry',
+    OfSubscription.extend({ delivery_id: z.uuid() }),
+    orRefusal(WebhookDelivery, 'not_found', 'not_failed'),
+  ),
+};

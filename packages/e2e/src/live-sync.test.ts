@@ -1,0 +1,148 @@
+import { gzipSync } from 'node:zlib';
+import {
+  cpe,
+  epssFile,
+  eventually,
+  kevFile,
+  mockServer,
+  nvdCve,
+  nvdFile,
+  osvRecord,
+  testStack,
+  zipOf,
+} from '@assay/testing';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+
+const PAUSE_MS = 40;
+const DAY_MS = 86_400_000;
+const tool = (n) => nvdCve(`CVE-2024-${1000 + n}`, [cpe('acme:tool', { fixed: '2.0' })]);
+const widget = (id, more) => osvRecord(id, 'npm/some-widget', ['introduced 0 fixed 2.0.0'], more);
+
+/** What the mirror serves. Its NVD pages hold two records, and `faults` are played once each, in order. */
+const mirror = { nvd: [0, 1, 2, 3, 4, 5].map(tool), changed: [], faults: [], files: {} };
+let server, stack;
+
+function nvd(url, response) {
+  const start = Number(url.searchParams.get('startIndex'));
+  const all = url.searchParams.has('lastModStartDate') ? mirror.changed : mirror.nvd;
+  const page = (records) => JSON.stringify({ ...JSON.parse(nvdFile(records)), totalResults: all.length });
+  const fault = mirror.faults[0]?.at === start ? mirror.faults.shift().kind : undefined;
+  if (fault === 'throttle') response.writeHead(403).end();
+  else if (fault === 'cut') response.end(page(all.slice(start, start + 2)).slice(0, 200));
+  else if (fault !== 'hang') response.end(page(fault === 'empty' ? [] : all.slice(start, start + 2)));
+}
+
+function serve(url, response, request) {
+  const path = decodeURIComponent(url.pathname);
+  const file = mirror.files[path];
+  if (path === '/nvd') nvd(url, response);
+  else if (path === '/epss-current') response.writeHead(302, { location: '/epss.csv.gz' }).end();
+  else if (!file) response.writeHead(404).end();
+  else if (mirror.faults[0]?.at === path) {
+    mirror.faults.shift();
+    response.writeHead(200, { 'content-length': file.length }).write(file.slice(0, 20), () => response.destroy());
+  } else if (request.headers['if-none-match'] === `"${file.length}"`) response.writeHead(304).end();
+  else response.writeHead(200, { etag: `"${file.length}"` }).end(file);
+}
+
+const asked = (path, from = 0) =>
+  server.requests.slice(from).filter(({ url }) => decodeURIComponent(url.pathname) === path);
+const starts = (from) => asked('/nvd', from).map(({ url }) => Number(url.searchParams.get('startIndex')));
+
+beforeAll(async () => {
+  mirror.files = {
+    '/kev.json': kevFile(['CVE-2024-1000']),
+    '/epss.csv.gz': gzipSync(epssFile('2024-06-01', { 'CVE-2024-1000': 0.25 })),
+    '/osv/npm/all.zip': await zipOf([widget('GHSA-old')]),
+    '/osv/PyPI/all.zip': await zipOf([osvRecord('PYSEC-1', 'PyPI/some-lib', ['introduced 0'])]),
+    '/osv/Bitnami/all.zip': await zipOf([
+      osvRecord('BIT-1', 'Bitnami/redis', ['introduced 0 fixed 7.0.1'], { aliases: ['CVE-2024-9000'] }),
+    ]),
+  };
+  mirror.faults = [{ at: '/osv/npm/all.zip' }, ...['throttle', 'cut', 'empty'].map((kind) => ({ at: 2, kind }))];
+  server = await mockServer(serve);
+  const env = {
+    NVD_URL: `${server.url}/nvd`,
+    OSV_URL: `${server.url}/osv`,
+    KEV_URL: `${server.url}/kev.json`,
+    EPSS_URL: `${server.url}/epss-current`,
+    NVD_API_KEY: 'mirror-key',
+    NVD_PAUSE_MS: String(PAUSE_MS),
+    FEEDS_RETRY_MS: '10',
+    FEEDS_SYNC_MINUTES: '0.05',
+  };
+  stack = await testStack({ live: true, replicas: 2, env });
+});
+afterAll(async () => {
+  await stack?.stop();
+  server?.close();
+});
+
+test('the first sync gets everything through throttling, cut-off bodies and an empty page, by one replica', async () => {
+  expect(await stack.api.check('acme:tool', '1.0')).toMatchObject({
+    risk_state: 'critical',
+    max_epss: 0.25,
+    cve_ids: mirror.nvd.map(({ cve }) => cve.id),
+  });
+  expect((await stack.api.check('redis', '7.0.0')).cve_ids).toEqual(['CVE-2024-9000']);
+  expect((await stack.api.check('some-widget', '1.0.0')).advisory_ids).toEqual(['GHSA-old']);
+  expect(starts()).toEqual([0, 2, 2, 2, 2, 4]);
+
+  const pages = asked('/nvd');
+  expect(pages[0].headers.apikey).toBe('mirror-key');
+  expect(asked('/kev.json')[0].headers.apikey).toBeUndefined();
+  for (const [at, page] of pages.slice(1).entries())
+    expect(page.atMs - pages[at].atMs).toBeGreaterThanOrEqual(PAUSE_MS - 2);
+});
+
+test('the schedule fetches only the OSV records that changed, withdrawals included', async () => {
+  const modified = new Date().toISOString();
+  const from = server.requests.length;
+  Object.assign(mirror.files, {
+    '/osv/npm/modified_id.csv': `${modified},GHSA-new\n2024-06-01T00:00:00Z,GHSA-old\n`,
+    '/osv/npm/GHSA-new.json': JSON.stringify(widget('GHSA-new', { modified })),
+    '/osv/[EMPTY]/modified_id.csv': `${modified},GHSA-old\n${modified},GHSA-of-another-ecosystem\n`,
+    '/osv/[EMPTY]/GHSA-old.json': JSON.stringify({ id: 'GHSA-old', modified, withdrawn: modified }),
+  });
+  await eventually(async () =>
+    expect((await stack.api.check('some-widget', '1.0.0')).advisory_ids).toEqual(['GHSA-new']),
+  );
+  expect(asked('/osv/npm/GHSA-new.json', from)).toHaveLength(1);
+  expect(asked('/osv/[EMPTY]/GHSA-of-another-ecosystem.json')).toEqual([]);
+  expect(asked('/kev.json', from)[0].headers['if-none-match']).toBeDefined();
+  expect(starts(from)).toEqual([]);
+});
+
+test('an NVD sync that is killed resumes at its page', async () => {
+  const from = server.requests.length;
+  mirror.changed = [6, 7, 8, 9].map(tool);
+  mirror.faults = [{ at: 2, kind: 'hang' }];
+  const syncing = stack.run(['feeds', 'sync']);
+  await eventually(() => expect(starts(from)).toEqual([0, 2]));
+  for (const name of ['ingest', 'ingest-2']) stack.signal(name, 'SIGKILL');
+
+  expect((await syncing).code).toBe(0);
+  expect(starts(from).slice(0, 3)).toEqual([0, 2, 2]);
+  expect((await stack.api.check('acme:tool', '1.0')).cve_ids).toHaveLength(10);
+});
+
+test('a long gap is crossed in windows of at most 120 days that leave no hole', async () => {
+  const from = server.requests.length;
+  mirror.changed = [];
+  await stack.sql(`UPDATE ingest.feeds SET cursor = $1 WHERE feed = 'nvd'`, [{ syncedTo: Date.now() - 300 * DAY_MS }]);
+  await stack.cli('feeds', 'sync');
+  const windows = asked('/nvd', from).map(({ url }) =>
+    ['lastModStartDate', 'lastModEndDate'].map((name) => Date.parse(url.searchParams.get(name))),
+  );
+  expect(windows).toHaveLength(3);
+  for (const [at, [start, end]] of windows.entries()) {
+    expect(end - start).toBeLessThanOrEqual(120 * DAY_MS);
+    expect(start).toBeLessThanOrEqual(windows[at - 1]?.[1] ?? start);
+  }
+});
+
+test('a feed that stays down is reported, and its data stays', async () => {
+  delete mirror.files['/kev.json'];
+  expect(await stack.run(['feeds', 'sync'])).toMatchObject({ code: 2, stderr: expect.stringMatching(/kev.*HTTP 404/) });
+  expect((await stack.api.check('acme:tool', '1.0')).risk_state).toBe('critical');
+});

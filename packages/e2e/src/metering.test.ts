@@ -1,0 +1,198 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { eventually, testStack } from '@assay/testing';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+
+let stack;
+beforeAll(async () => (stack = await testStack({ replicas: 2, env: { OVERAGE_USD_PER_CALL: '0.01' } })));
+afterAll(() => stack?.stop());
+
+const CHECK = '/v1/check?product=log4j&version=2.14.1';
+const spend = (client, calls) =>
+  calls === 1
+    ? client.get(CHECK)
+    : client.post('/v1/check/batch', { items: Array(calls).fill({ product: 'lodash', version: '4.17.20' }) });
+const billed = async (client) => (await client.usage()).account_calls_this_month;
+const remaining = async (client) =>
+  Number((await client.get('/v1/cve/CVE-2021-44228')).headers.get('x-ratelimit-remaining'));
+const times = (count, work) => Promise.all(Array.from({ length: count }, (_, n) => work(n)));
+
+describe.concurrent('limits', () => {
+  test("Free's 61st request in a minute is refused at either gateway, and Retry-After is long enough", async () => {
+    const free = await stack.account('free');
+    const answers = await times(60, (n) => spend(free.at(stack.urls[n % 2]), n === 0 ? 100 : 1));
+    expect(new Set(answers.map(({ status }) => status))).toEqual(new Set([200]));
+    const refusals = await times(2, (n) => spend(free.at(stack.urls[n]), 1));
+    expect(refusals).toMatchObject(Array(2).fill({ status: 429, body: { detail: expect.stringContaining('minute') } }));
+    expect(await billed(free)).toBe(159);
+
+    await sleep(Number(refusals[0].headers.get('retry-after')) * 1000);
+    expect((await spend(free, 1)).status).toBe(200);
+  });
+
+  test('64 clients on two keys race past the cap, and exactly 10,000 calls are served', async () => {
+    const first = await stack.account('solo');
+    const keys = [first, await first.another()];
+    const served = [0, 0];
+    await times(64, async (n) => {
+      const client = keys[n % 2].at(stack.urls[(n >> 1) % 2]);
+      for (let round = 0; round < 10_000; round++) {
+        const calls = [1, 7, 1, 100, 1, 33][(n + round) % 6];
+        const { status } = await spend(client, calls);
+        expect([200, 429]).toContain(status);
+        if (status === 200) served[n % 2] += calls;
+        else if (calls === 1) return;
+      }
+    });
+    expect(served[0] + served[1]).toBe(10_000);
+    expect(await times(2, (n) => keys[n].usage())).toMatchObject(
+      served.map((calls) => ({ key_calls_this_month: calls, account_calls_this_month: 10_000 })),
+    );
+  });
+
+  test('with 30 left, 31 are refused whole and 30 are served; a tier change moves the cap', async () => {
+    const free = await stack.account('free');
+    await times(10, () => spend(free, 97));
+    const refusal = await spend(free, 31);
+    const usage = await free.usage();
+    const end = Date.parse(usage.billing_period_end) / 1000;
+    expect(refusal).toMatchObject({
+      status: 429,
+      body: { detail: expect.stringContaining('30 of the monthly quota of 1000') },
+    });
+    expect(['limit', 'remaining', 'reset'].map((name) => Number(refusal.headers.get(`x-ratelimit-${name}`)))).toEqual([
+      1000,
+      30,
+      end,
+    ]);
+    expect(
+      Math.abs(Date.parse(refusal.headers.get('date')) / 1000 + Number(refusal.headers.get('retry-after')) - end),
+    ).toBeLessThan(20);
+    expect(usage).toMatchObject({
+      tier: 'free',
+      account_calls_this_month: 970,
+      included_calls: 1000,
+      overage_calls: 0,
+      estimated_overage_usd: 0,
+    });
+
+    expect([(await spend(free, 30)).status, (await spend(free, 1)).status]).toEqual([200, 429]);
+    expect((await stack.cli('account', 'set-tier', free.account_id, 'platform_starter')).tier).toBe('platform_starter');
+    expect((await spend(free, 1)).headers.get('x-ratelimit-remaining')).toBe('98999');
+  });
+
+  test('only checks are billed, supported or not', async () => {
+    const solo = await stack.account('solo');
+    for (const path of [
+      '/v1/products',
+      '/v1/coverage',
+      '/v1/usage',
+      '/v1/cve/CVE-2021-44228',
+      '/v1/check?product=unheard-of&version=1',
+    ])
+      await solo.get(path);
+    expect(await billed(solo)).toBe(1);
+  });
+
+  test('a revoked key is refused at every gateway as soon as the command returns', async () => {
+    const { account_id } = await stack.account('solo');
+    const { key_id, api_key } = await stack.cli('key', 'create', '--account', account_id);
+    const statuses = () => times(2, async (n) => (await spend(stack.client(api_key).at(stack.urls[n]), 1)).status);
+    expect(await statuses()).toEqual([200, 200]);
+    await stack.cli('key', 'revoke', key_id);
+    expect(await statuses()).toEqual([401, 401]);
+    expect(await stack.cli('key', 'list', '--account', account_id)).toMatchObject([
+      { status: 'active', last_used_at: null },
+      { key_id, status: 'revoked' },
+    ]);
+  });
+
+  test('Platform has no cap, counts overage above its figure, and exports', async () => {
+    const { account_id, api_key, key_id } = await stack.cli(
+      'account',
+      'create',
+      '--name',
+      '=Acme, "Inc"',
+      '--tier',
+      'platform',
+    );
+    const platform = stack.client(api_key);
+    expect((await spend(platform, 100)).headers.get('x-ratelimit-limit')).toBeNull();
+    expect(await platform.usage()).toMatchObject({ included_calls: 0, unlimited: true, overage_calls: 0 });
+    await stack.cli('account', 'set-included-calls', account_id, '70');
+    expect(await platform.usage()).toMatchObject({ included_calls: 70, overage_calls: 30, estimated_overage_usd: 0.3 });
+
+    expect(await stack.cli('usage', 'export', '--account', account_id)).toMatchObject([
+      { calls: 100, keys: [{ key_id, calls: 100 }] },
+    ]);
+    expect(await stack.cli('usage', 'export', '--account', account_id, '--at', '2020-01-01')).toMatchObject([
+      { calls: 0 },
+    ]);
+    const { stdout } = await stack.run(['usage', 'export', '--account', account_id]);
+    expect(stdout.split('\n')[1]).toMatch(
+      new RegExp(`^${account_id},"'=Acme, ""Inc""",platform,.*,${key_id},First key,100,100,70,30,0.3$`),
+    );
+    expect(await stack.cli('account', 'list')).toContainEqual(
+      expect.objectContaining({ account_id, included_calls: 70 }),
+    );
+  });
+});
+
+test('delivering every call event again changes no total, and neither does a rebuild', async () => {
+  const solo = await stack.account('solo');
+  await times(5, () => spend(solo, 7));
+  const before = await stack.cli('usage', 'export');
+  for (const { subject, text } of await stack.nats.stored('CALLS')) await stack.nats.publish(subject, text);
+  expect(await stack.cli('usage', 'export')).toEqual(before);
+
+  await stack.sql('DROP TABLE metering.accounts, metering.keys, metering.meters, metering.usage_days');
+  await stack.cli('rebuild', 'metering');
+  expect(await stack.cli('usage', 'export')).toEqual(before);
+  expect(await remaining(solo)).toBe(9965);
+});
+
+test.each(['metering', 'risk-query'])('without %s the gateway answers 503, and bills nothing', async (service) => {
+  const solo = await stack.account('solo');
+  const names = [service, `${service}-2`];
+  const launches = await times(2, (n) => stack.supervisor.stop(names[n]));
+  const { status, headers } = await spend(solo, 5);
+  expect([status, headers.get('retry-after')]).toEqual([503, '2']);
+
+  names.forEach((name, n) => stack.supervisor.start(name, launches[n]));
+  await times(2, (n) => stack.ready(names[n]));
+  expect([await billed(solo), await remaining(solo)]).toEqual([0, 10_000]);
+});
+
+test('kills under load bill every answer once, and abandoned reservations come back', async () => {
+  const outcomes = [];
+  for (const victim of ['gateway', 'metering', 'nats']) {
+    const account = await stack.account('platform_starter');
+    const count = { answered: 0, unknown: 0 };
+    let stopped = false;
+    const load = times(16, async (n) => {
+      for (let round = 0; !stopped && round < 3000; round++) {
+        const calls = n % 4 === 0 ? 3 : 1;
+        // Only a request whose connection broke may be billed without an answer. A refused connection carried none.
+        const { status, cause } = await spend(account.at(stack.urls[n % 2]), calls).catch((error) => error);
+        if (status === 200) count.answered += calls;
+        else if (!status && cause?.code !== 'ECONNREFUSED') count.unknown += calls;
+        if (status !== 200) await sleep(50);
+      }
+    });
+    await eventually(() => expect(count.answered).toBeGreaterThan(200));
+    await stack.restart(victim);
+    const soFar = count.answered;
+    await eventually(() => expect(count.answered).toBeGreaterThan(soFar + 200));
+    stopped = true;
+    await load;
+    outcomes.push({ account, count });
+  }
+
+  for (const { account, count } of outcomes) {
+    await eventually(async () => {
+      const total = await billed(account);
+      expect(total).toBeGreaterThanOrEqual(count.answered);
+      expect(total).toBeLessThanOrEqual(count.answered + count.unknown);
+      expect(await remaining(account)).toBe(100_000 - total);
+    });
+  }
+}, 180_000);
