@@ -8,6 +8,7 @@ export { applyToClaim, claimKey, notifiableVersions, type Claim } from './incide
 export { readCompromise } from './incidents/event.ts';
 export { isMalware } from './incidents/malware.ts';
 export { compileIncidents, type Incidents } from './incidents/supply-chain.ts';
+export { buildNameIndex, type NameIndex } from './names/integrity/name-index.ts';
 export { canonicalName, packageSubject, splitSubject } from './names/packages.ts';
 export { cnaSubject, findProduct, PRODUCTS, slugsOf, type Product } from './names/products.ts';
 export { inRegistryShard, registryHash } from './names/registry.ts';

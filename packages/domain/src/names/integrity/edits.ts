@@ -1,0 +1,46 @@
+import type { Technique } from './evidence.ts';
+
+const KEY_ROWS = ['1234567890-', 'qwertyuiop', 'asdfghjkl', 'zxcvbnm'];
+/** Each row of a QWERTY keyboard starts half a key to the right of the one above. */
+const KEYS = new Map(
+  KEY_ROWS.flatMap((keys, row) => [...keys].map((key, column) => [key, { row, x: column + row / 2 }] as const)),
+);
+
+function areNeighbours(one: string, other: string): boolean {
+  const [a, b] = [KEYS.get(one), KEYS.get(other)];
+  return a !== undefined && b !== undefined && Math.abs(a.row - b.row) <= 1 && Math.abs(a.x - b.x) <= 1;
+}
+const isDigit = (character: string) => character >= '0' && character <= '9';
+const areVowels = (one: string, other: string) => 'aeiouy'.includes(one) && 'aeiouy'.includes(other);
+
+/** How `name` came from `target` by one edit, or by two that leave the length alone. Null when it did not. */
+export function editOf(name: string, target: string): Technique | null {
+  if (Math.abs(name.length - target.length) > 1 || name === target) return null;
+  let start = 0;
+  while (name[start] === target[start]) start++;
+  let [nameEnd, targetEnd] = [name.length, target.length];
+  while (nameEnd > start && targetEnd > start && name[nameEnd - 1] === target[targetEnd - 1]) {
+    nameEnd--;
+    targetEnd--;
+  }
+  const typed = name.slice(start, nameEnd);
+  const meant = target.slice(start, targetEnd);
+
+  if (typed.length + meant.length === 1) {
+    const letter = typed + meant;
+    if (isDigit(letter) && nameEnd === name.length) return 'numbering';
+    if (letter === name[start - 1]) return 'repeat';
+    // A different first letter is how honest names are coined: `preact`, `gevent`, `xlodash`.
+    if (start === 0) return 'edgeEdit';
+    return typed ? 'insertion' : 'omission';
+  }
+  if (typed.length !== meant.length) return null;
+  if (typed.length === 1) {
+    if (isDigit(typed) && isDigit(meant)) return 'numbering';
+    if (start === 0) return areNeighbours(typed, meant) ? 'substitution' : 'edgeEdit';
+    return areNeighbours(typed, meant) || areVowels(typed, meant) ? 'slip' : 'substitution';
+  }
+  if (typed === meant.slice(1) + meant[0] || meant === typed.slice(1) + typed[0])
+    return typed.length === 2 ? 'swap' : 'movedLetter';
+  return typed.slice(1) === meant.slice(0, -1) || typed.slice(0, -1) === meant.slice(1) ? 'twoEdits' : null;
+}
