@@ -32,6 +32,7 @@ export function editOf(name: string, target: string): Technique | null {
     if (letter === name[start - 1]) return 'repeat';
     // A different first letter is how honest names are coined: `preact`, `gevent`, `xlodash`.
     if (start === 0) return 'edgeEdit';
+    if (nameEnd === name.length) return typed ? 'extension' : 'truncation';
     return typed ? 'insertion' : 'omission';
   }
   if (typed.length !== meant.length) return null;
@@ -42,5 +43,6 @@ export function editOf(name: string, target: string): Technique | null {
   }
   if (typed === meant.slice(1) + meant[0] || meant === typed.slice(1) + typed[0])
     return typed.length === 2 ? 'swap' : 'movedLetter';
+  if (typed.length === 3 && typed === [...meant].reverse().join('')) return 'movedLetter';
   return typed.slice(1) === meant.slice(0, -1) || typed.slice(0, -1) === meant.slice(1) ? 'twoEdits' : null;
 }

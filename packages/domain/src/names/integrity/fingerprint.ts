@@ -39,6 +39,12 @@ export class Fingerprint {
     return (this.prefixes[this.length]! + change) | 0;
   }
 
+  /** The hash with the letters on either side of `at` exchanged. */
+  turnedAround(at: number): number {
+    const change = this.slice(at + 1, at + 2) - this.slice(at - 1, at);
+    return (this.slice() + Math.imul(change, POWERS[this.length - at]! - POWERS[this.length - at - 2]!)) | 0;
+  }
+
   /** The same for any order of the words. */
   wordBag(): number {
     let sum = 0;

@@ -4,21 +4,26 @@ const spread = (hash: number) => Math.imul(hash ^ (hash >>> 15), 0x9e3779b1);
 export class HashIndex {
   private readonly heads: Int32Array;
   /** Three numbers an entry: its hash, its rank and the offset of the next entry in its bucket. Offset 0 is none. */
-  private readonly entries: Int32Array;
+  private entries: Int32Array;
   /** Sixteen bits a bucket. It is small enough to stay in the processor's cache, and answers most misses. */
   private readonly filter: Int32Array;
   private readonly shift: number;
   private end = 1;
 
-  constructor(capacity: number) {
-    const bits = Math.max(4, Math.ceil(Math.log2(capacity + 1)) - 1);
+  constructor(expectedEntries: number) {
+    const bits = Math.max(4, Math.ceil(Math.log2(expectedEntries + 1)) - 1);
     this.shift = 32 - bits;
     this.heads = new Int32Array(2 ** bits);
     this.filter = new Int32Array(2 ** (bits - 1));
-    this.entries = new Int32Array(1 + 3 * capacity);
+    this.entries = new Int32Array(1 + 3 * expectedEntries);
   }
 
   add(hash: number, rank: number): void {
+    if (this.end + 3 > this.entries.length) {
+      const grown = new Int32Array(2 * this.end + 3);
+      grown.set(this.entries);
+      this.entries = grown;
+    }
     const mixed = spread(hash);
     const bucket = mixed >>> this.shift;
     this.filter[bucket >>> 1]! |= (1 << mixed) | (1 << (mixed >>> 5));

@@ -2,6 +2,7 @@ import type { Ecosystem, Typosquat } from '@assay/contracts';
 import { confidenceOf, contextWeight, type Match, type NameContext } from './evidence.ts';
 import { Fingerprint, MAX_LETTERS } from './fingerprint.ts';
 import { inventionFinder } from './invented.ts';
+import { Lexicon } from './lexicon.ts';
 import { plainOf } from './spelling.ts';
 import { typosquatFinder } from './typosquats.ts';
 
@@ -14,8 +15,9 @@ export interface NameIndex {
 export function buildNameIndex(ecosystem: Ecosystem, popularNames: readonly string[]): NameIndex {
   const isPopular = new Set(popularNames);
   const popular = [...isPopular];
-  const findTyposquat = typosquatFinder(ecosystem, popular);
-  const findInvention = inventionFinder(ecosystem, popular);
+  const lexicon = new Lexicon(isPopular);
+  const findTyposquat = typosquatFinder(ecosystem, popular, lexicon);
+  const findInvention = inventionFinder(ecosystem, popular, lexicon);
   const print = new Fingerprint();
 
   function report(kind: Typosquat['kind'], match: Match, weight: number): Typosquat | null {

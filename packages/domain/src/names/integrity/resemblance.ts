@@ -1,34 +1,53 @@
 import type { Ecosystem } from '@assay/contracts';
 import { COMMON_AFFIXES, stemsOf } from './affixes.ts';
 import { editOf } from './edits.ts';
-import { ALSO_SEPARATORS, SAME_SCOPE, weigh, type Technique } from './evidence.ts';
-import { hasHomoglyph, shapeOf, wordsOf, type Spelling } from './spelling.ts';
+import {
+  ALSO_SEPARATORS,
+  EDITS_IN,
+  KNOWN_WORDS,
+  NOT_ASCII,
+  SAME_SCOPE,
+  USUAL_LENGTH,
+  weigh,
+  weighSpelling,
+  type Technique,
+} from './evidence.ts';
+import type { Lexicon } from './lexicon.ts';
+import { hasHomoglyph, shapeOf, type Spelling } from './spelling.ts';
 
-/** The log-odds that `name` imitates `target`, by the technique that explains it best. -Infinity when none does. */
-export function resemblance(ecosystem: Ecosystem, name: Spelling, target: Spelling, rank: number): number {
-  const sameScope = name.scope !== '' && name.name.startsWith(`@${target.scope}/`);
-  const length = target.letters.length;
-  const score = (technique: Technique | null, letters = length) =>
-    technique ? weigh(technique, rank, letters) : -Infinity;
+/** Gives the log-odds that a name imitates a target, by the technique that explains it best, or -Infinity. */
+export function resemblanceIn(ecosystem: Ecosystem, lexicon: Lexicon) {
+  function misspelling(name: Spelling, target: Spelling, rank: number): number {
+    const direct = editOf(name.plain, target.plain);
+    const technique = direct ?? editOf(name.letters, target.letters);
+    if (technique === null || name.letters === target.letters || !name.scope !== !target.scope) return -Infinity;
+    const typed = name.words.filter((word) => !target.words.includes(word));
+    const meant = target.words.filter((word) => !name.words.includes(word));
+    // Shared words hide how little is left: `django-s3` and `django-q2` have only a family in common.
+    const length = Math.min(target.plain.length, 2 * meant.join('').length + 2);
+    return (
+      weigh(technique, rank, length) +
+      EDITS_IN[ecosystem] +
+      (direct ? 0 : ALSO_SEPARATORS) +
+      (typed.every((word) => word.length > 2 && lexicon.has(word)) ? KNOWN_WORDS : 0) +
+      weighSpelling(lexicon.familiarity(typed, meant))
+    );
+  }
 
-  // No honest name differs from another only in this way, however short it is.
-  if (name.plain === target.plain) return score(hasHomoglyph(name.name) ? 'homoglyph' : 'letterCase', 8);
-  // Anyone can take a scope, and a short one is often a letter or two from another name.
-  const addedScope = name.scope !== '' && target.scope === '';
-  const best = Math.max(
-    score(respelling(name, target)),
-    score(editOf(name.plain, target.plain), editedLength(name, target)),
-    score(editOf(name.letters, target.letters), editedLength(name, target)) + ALSO_SEPARATORS,
-    addedScope ? -Infinity : score(affixing(ecosystem, name, target), Math.min(8, Math.max(6, length))),
-    score(rescoping(name, target), target.bare.length),
-  );
-  return sameScope ? best + SAME_SCOPE : best;
-}
+  return (name: Spelling, target: Spelling, rank: number): number => {
+    const score = (technique: Technique | null, length = USUAL_LENGTH) =>
+      technique ? weigh(technique, rank, length) : -Infinity;
+    if (name.plain === target.plain) return score(hasHomoglyph(name.name) ? 'homoglyph' : 'letterCase');
 
-/** Words that both names share hide how little is left: `django-s3` and `django-q2` have only a family in common. */
-function editedLength(name: Spelling, target: Spelling): number {
-  const changed = target.words.filter((word) => !name.words.includes(word)).join('').length;
-  return changed === 0 ? target.letters.length : Math.min(target.letters.length, 2 * changed + 1);
+    const best = Math.max(
+      misspelling(name, target, rank),
+      score(respelling(name, target), Math.min(USUAL_LENGTH, target.plain.length)),
+      score(name.scope === target.scope ? affixing(ecosystem, name, target) : null),
+      score(rescoping(name, target, lexicon)),
+    );
+    const sameScope = target.scope !== '' && name.name.startsWith(`@${target.scope}/`);
+    return best + (sameScope ? SAME_SCOPE : 0) + (hasHomoglyph(name.name) ? NOT_ASCII : 0);
+  };
 }
 
 function respelling(name: Spelling, target: Spelling): Technique | null {
@@ -41,20 +60,23 @@ function respelling(name: Spelling, target: Spelling): Technique | null {
 }
 
 function affixing(ecosystem: Ecosystem, name: Spelling, target: Spelling): Technique | null {
+  if (name.letters === target.letters) return null;
   const stems = stemsOf(ecosystem, name.letters);
-  if (stems.includes(target.letters)) return 'languageAffix';
-  if (stemsOf(ecosystem, target.letters).some((stem) => stem === name.letters || stems.includes(stem)))
-    return 'changedAffix';
+  if (stems.includes(target.letters))
+    return ecosystem === 'npm' && name.letters === `${target.letters}js` ? 'jsSuffix' : 'languageAffix';
+  const shared = stemsOf(ecosystem, target.letters).find((stem) => stem === name.letters || stems.includes(stem));
+  if (shared)
+    return name.letters.replace(shared, '') === target.letters.replace(shared, '') ? 'movedAffix' : 'changedAffix';
   const [first = '', last = ''] = [name.words[0], name.words.at(-1)];
   const extra = name.letters === target.letters + last ? last : name.letters === first + target.letters ? first : '';
   if (extra === '') return null;
   return COMMON_AFFIXES.has(extra) ? 'commonAffix' : 'extraWord';
 }
 
-function rescoping(name: Spelling, target: Spelling): Technique | null {
+function rescoping(name: Spelling, target: Spelling, lexicon: Lexicon): Technique | null {
   // `@types/x` describes a real package `x`.
   if (name.bare !== target.bare || name.scope === 'types' || target.scope === 'types') return null;
   if (name.scope !== '') return 'otherScope';
-  // One word, such as `core` or `parser`, points to no scope in particular.
-  return wordsOf(name.bare).length > 1 ? 'droppedScope' : 'otherScope';
+  // Neither one word (`parser`) nor an add-on to a popular package (`react-tabs`) points to a scope in particular.
+  return name.words.length > 1 && !lexicon.isName(name.words[0]!) ? 'droppedScope' : 'otherScope';
 }

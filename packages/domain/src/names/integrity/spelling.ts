@@ -73,7 +73,7 @@ export function spell(name: string): Spelling {
   return { name, plain, letters: words.join(''), words, scope, bare: plain.slice(slash + 1) };
 }
 
-const LOOK_ALIKES: Record<string, string> = { rn: 'm', vv: 'w', 0: 'o', 1: 'l', i: 'l', 3: 'e', 5: 's' };
+const LOOK_ALIKES: Record<string, string> = { rn: 'm', vv: 'w', 0: 'o', 1: 'l', 3: 'e', 5: 's' };
 
 /** The same for two strings that differ only in ASCII characters that read alike. */
-export const shapeOf = (letters: string) => letters.replace(/rn|vv|[0135i]/g, (found) => LOOK_ALIKES[found] ?? found);
+export const shapeOf = (letters: string) => letters.replace(/rn|vv|[0135]/g, (found) => LOOK_ALIKES[found] ?? found);

@@ -3,24 +3,26 @@ import { LANGUAGE_AFFIXES } from './affixes.ts';
 import type { Match } from './evidence.ts';
 import { Fingerprint, hashOf } from './fingerprint.ts';
 import { HashIndex } from './hash-index.ts';
-import { resemblance } from './resemblance.ts';
+import type { Lexicon } from './lexicon.ts';
+import { resemblanceIn } from './resemblance.ts';
 import { plainOf, scopeEnd, shapeOf, spell } from './spelling.ts';
 
 /** With fewer letters, nearly every name is one edit from a popular one. */
 const MIN_LETTERS_TO_DELETE = 3;
-/** A name with none of these is its own look-alike, or one edit from it. */
+/** `shapeOf` changes only names with one of these. */
 const MAY_LOOK_ALIKE = /rn|vv|[0135]/;
 
-/** Finds the popular name that a name most likely imitates. Hashes propose candidates and `resemblance` judges them. */
-export function typosquatFinder(ecosystem: Ecosystem, popular: readonly string[]) {
+/** Finds the popular name that a name most likely imitates. Hashes propose candidates and `resemblanceIn` judges them. */
+export function typosquatFinder(ecosystem: Ecosystem, popular: readonly string[], lexicon: Lexicon) {
+  const resemblance = resemblanceIn(ecosystem, lexicon);
   const describe = (affix: string) => ({ hash: hashOf(affix), length: affix.length });
   const prefixes = LANGUAGE_AFFIXES[ecosystem].prefixes.map(describe);
   const suffixes = LANGUAGE_AFFIXES[ecosystem].suffixes.map(describe);
 
   /** Two names within one edit of each other share a hash once each has lost at most one letter. */
-  const near = new HashIndex(popular.reduce((sum, name) => sum + plainOf(name).length + 1, 0));
+  const near = new HashIndex(popular.reduce((sum, name) => sum + name.length + 1, 0));
   const whole = new HashIndex(popular.length);
-  const variants = new HashIndex(popular.length * 6);
+  const variants = new HashIndex(popular.length * 3);
 
   function eachStem(print: Fingerprint, visit: (hash: number) => void) {
     const end = print.length;
@@ -31,16 +33,23 @@ export function typosquatFinder(ecosystem: Ecosystem, popular: readonly string[]
   }
 
   const print = new Fingerprint();
+  const bareNames = new Set<number>();
   popular.forEach((name, rank) => {
     const plain = plainOf(name);
     print.read(plain);
     near.add(print.slice(), rank);
     whole.add(print.slice(), rank);
-    if (print.length >= MIN_LETTERS_TO_DELETE) for (let at = 0; at < print.length; at++) near.add(print.without(at), rank);
+    if (print.length >= MIN_LETTERS_TO_DELETE)
+      for (let at = 0; at < print.length; at++) near.add(print.without(at), rank);
     if (print.wordCount > 1) variants.add(print.wordBag(), rank);
     const slash = scopeEnd(plain);
-    if (slash > 0) variants.add(hashOf(plain.slice(slash)), rank);
-    variants.add(hashOf(shapeOf(plain)), rank);
+    if (slash > 0 && !plain.startsWith('@types/')) {
+      // Hundreds of scopes have a `core`, and the most popular of them is always the best match.
+      const bare = hashOf(plain.slice(slash));
+      if (!bareNames.has(bare)) variants.add(bare, rank);
+      bareNames.add(bare);
+    }
+    if (MAY_LOOK_ALIKE.test(plain)) variants.add(hashOf(shapeOf(plain)), rank);
     eachStem(print, (stem) => variants.add(stem, rank));
   });
 
@@ -54,6 +63,7 @@ export function typosquatFinder(ecosystem: Ecosystem, popular: readonly string[]
     variants.collect(print.slice(), ranks);
     if (print.length >= MIN_LETTERS_TO_DELETE)
       for (let at = 0; at < print.length; at++) near.collect(print.without(at), ranks);
+    for (let at = 1; at < print.length - 1; at++) whole.collect(print.turnedAround(at), ranks);
     eachStem(print, both);
     if (MAY_LOOK_ALIKE.test(plain)) both(hashOf(shapeOf(plain)));
     const slash = scopeEnd(plain);
@@ -75,7 +85,7 @@ export function typosquatFinder(ecosystem: Ecosystem, popular: readonly string[]
     const spelling = spell(name);
     let best: Match | null = null;
     for (const rank of ranks) {
-      const logOdds = resemblance(ecosystem, spelling, spell(popular[rank]!), rank);
+      const logOdds = resemblance(spelling, spell(popular[rank]!), rank);
       if (logOdds > (best?.logOdds ?? -Infinity)) best = { ranks: [rank], logOdds };
     }
     return best;
