@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Bytes, describeProblems, type Operation } from '@assay/contracts';
-import { histogram, tracing, Unavailable } from '@assay/runtime';
+import { histogram, Rejected, tracing, Unavailable } from '@assay/runtime';
 import { ErrorCode, NatsError, type Msg, type Subscription } from 'nats';
 import type { Link } from './connection.ts';
 import { headersOf, traceparentOf } from './headers.ts';
@@ -19,6 +19,14 @@ const encode = (schema: unknown, value: unknown) =>
 const decode = (schema: unknown, payload: Buffer): unknown =>
   isBytes(schema) ? payload : JSON.parse(payload.toString());
 
+const faultOf = (error: unknown) =>
+  error instanceof Rejected ? error.kind : error instanceof Unavailable ? 'unavailable' : 'error';
+
+function errorOf(fault: string, message: string): Error {
+  if (fault === 'invalid' || fault === 'too_large') return new Rejected(fault, message);
+  return fault === 'unavailable' ? new Unavailable(message) : new Error(message);
+}
+
 export function requests(link: Link) {
   const { pack, unpack, collected } = parcels(link);
   const subscriptions: Subscription[] = [];
@@ -30,7 +38,7 @@ export function requests(link: Link) {
       const { data, headers } = pack(payload);
       const reply = await link.nats.request(subject, data, { timeout, headers: headersOf(headers) });
       const fault = reply.headers?.get(FAULT_HEADER);
-      if (fault) throw fault === 'unavailable' ? new Unavailable(reply.string()) : new Error(reply.string());
+      if (fault) throw errorOf(fault, reply.string());
       return await unpack(reply);
     } catch (error) {
       if (!(error instanceof NatsError)) throw error;
@@ -70,7 +78,7 @@ export function requests(link: Link) {
         await (parent ? tracing.incoming(operation.subject, parent, () => answer(message)) : answer(message));
         done({ outcome: 'ok' });
       } catch (err) {
-        const fault = err instanceof Unavailable ? 'unavailable' : 'error';
+        const fault = faultOf(err);
         done({ outcome: fault });
         link.log?.[fault === 'error' ? 'error' : 'debug']({ err, operation: operation.subject }, 'a request failed');
         const text = err instanceof Error ? err.message : 'failed';

@@ -9,6 +9,17 @@ export class Overloaded extends Unavailable {
   }
 }
 
+/** Input that is refused for good. The message names the fault or the limit, and is safe to show to a client. */
+export class Rejected extends Error {
+  override name = 'Rejected';
+  constructor(
+    readonly kind: 'invalid' | 'too_large',
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
 /** An error's message, followed by those of its causes. */
 export function messageOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);

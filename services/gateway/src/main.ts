@@ -4,6 +4,7 @@ import { listen } from './http/server.ts';
 import { openMeter } from './metering/meter.ts';
 import { catalogRoutes } from './routes/catalog.ts';
 import { checkRoutes } from './routes/checks.ts';
+import { sbomRoutes } from './routes/sbom.ts';
 import { usageRoutes } from './routes/usage.ts';
 import { webhookRoutes } from './routes/webhooks.ts';
 import { Settings } from './settings.ts';
@@ -15,6 +16,7 @@ await runService('gateway', Settings, async (service, settings) => {
   const api = {
     ...checkRoutes(bus, meter),
     ...catalogRoutes(bus, meter),
+    ...sbomRoutes(bus, meter),
     ...usageRoutes(bus, meter),
     ...webhookRoutes(bus, meter, settings.WEBHOOK_TIERS),
   };

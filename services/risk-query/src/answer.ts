@@ -3,6 +3,7 @@ import { buildPackageIndex, verdictOf } from '@assay/domain';
 import { assessed, type Assessed } from './assessments.ts';
 import type { Dossier, Target } from './dossier.ts';
 import type { Knowledge } from './knowledge.ts';
+import { lookAlike } from './look-alike.ts';
 import { resolve, type PackageTarget } from './resolve.ts';
 
 /** Undefined when the dossier is not in memory. */
@@ -81,7 +82,7 @@ export function answer(question: Question, knowledge: Knowledge, lookup: Lookup)
     note,
   } = dossier ? judge(dossier, question, dataset.servedSince) : ({} as Partial<Judgement>);
   const ecosystem = chosen?.ecosystem ?? (scope === 'product' ? null : scope);
-  const typosquat = null;
+  const typosquat = product || scope === 'product' ? null : lookAlike(name, ecosystem, chosen, knowledge.references);
   const result: Omit<CheckResult, keyof Risk> = {
     supported: risk !== undefined,
     product: name,

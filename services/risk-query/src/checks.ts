@@ -1,6 +1,6 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Question } from '@assay/contracts';
-import { counter, Unavailable, type Log } from '@assay/runtime';
+import { counter, Rejected, Unavailable, type Log } from '@assay/runtime';
 import { answer } from './answer.ts';
 import type { Dossier, Target } from './dossier.ts';
 import type { Knowledge } from './knowledge.ts';
@@ -8,6 +8,7 @@ import type { Knowledge } from './knowledge.ts';
 /** A large request gives way to others after this many questions. */
 const SLICE = 128;
 const MAX_PASSES = 5;
+const MAX_ANSWER_MIB = 400;
 
 const checks = counter('assay_checks_total', 'Checks answered by risk-query', 'outcome');
 
@@ -43,9 +44,16 @@ async function answerSlice(questions: Question[], knowledge: Knowledge, log: Log
 
 export async function answerAll(questions: Question[], knowledge: Knowledge, log: Log): Promise<Buffer> {
   const slices: Buffer[] = [];
+  let bytes = 0;
   for (let at = 0; at < questions.length; at += SLICE) {
     if (at > 0) await breathe();
     const answers = await answerSlice(questions.slice(at, at + SLICE), knowledge, log);
+    if ((bytes += answers.reduce((sum, json) => sum + json.length, 0)) > MAX_ANSWER_MIB * 1024 * 1024) {
+      throw new Rejected(
+        'too_large',
+        `The answer would be larger than the limit of ${MAX_ANSWER_MIB} MiB. Send fewer items, or leave out include=cves.`,
+      );
+    }
     slices.push(Buffer.from(`${answers.join('\n')}\n`));
   }
   checks.inc({ outcome: 'answered' }, questions.length);

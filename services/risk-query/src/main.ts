@@ -2,10 +2,11 @@ import { openBus, parseEvent } from '@assay/bus';
 import { AdvisoriesChanged, CONSUMERS, ingest, MAX_STALENESS_MS, rebuild, riskQuery } from '@assay/contracts';
 import { readCompromise } from '@assay/domain';
 import { openDatabase } from '@assay/event-store';
-import { runService } from '@assay/runtime';
+import { gauge, runService } from '@assay/runtime';
 import { catalog } from './catalog.ts';
 import { answerAll, requireReady } from './checks.ts';
 import { describeCve } from './cve.ts';
+import { watchFeeds } from './feed-metrics.ts';
 import { Knowledge } from './knowledge.ts';
 import { Settings } from './settings.ts';
 import { applyAdvisories } from './store/advisories.ts';
@@ -43,6 +44,9 @@ await runService('risk-query', Settings, async (service, settings) => {
     if (digestsWanted || knowledge.dataset.feeds.length === 0) await bus.request(ingest.reconcile, {});
     digestsWanted = false;
   });
+
+  watchFeeds(knowledge);
+  gauge('assay_dead_letters', 'Messages in the dead-letter stream', [], bus.deadLetters.count);
 
   const listing = catalog(db, knowledge);
   bus.serve(riskQuery.check, (questions) => answerAll(questions, knowledge, service.log));

@@ -1,5 +1,5 @@
 import type { Ecosystem, Reference } from '@assay/contracts';
-import { inRegistryShard, registryHash } from '@assay/domain';
+import { buildNameIndex, inRegistryShard, registryHash, type NameIndex } from '@assay/domain';
 
 const EPSS_SCALE = 1e9;
 const NO_SCORE = -1;
@@ -12,6 +12,7 @@ export class References {
   private readonly removers = new Map<string, () => void>();
   /** Each popular name's rank, from 0. The map is replaced, never changed. */
   readonly popular: Record<Ecosystem, ReadonlyMap<string, number>> = { npm: new Map(), pypi: new Map() };
+  readonly names: Partial<Record<Ecosystem, NameIndex>> = {};
 
   set(key: string, reference: Reference | undefined): void {
     this.removers.get(key)?.();
@@ -48,7 +49,11 @@ export class References {
 
   private addPopular(ecosystem: Ecosystem, names: string[]) {
     this.popular[ecosystem] = new Map(names.map((name, rank) => [name, rank]));
-    return () => void (this.popular[ecosystem] = new Map());
+    this.names[ecosystem] = buildNameIndex(ecosystem, names);
+    return () => {
+      this.popular[ecosystem] = new Map();
+      this.names[ecosystem] = undefined;
+    };
   }
 
   private addShard(ecosystem: Ecosystem, shard: number, hashes: string) {

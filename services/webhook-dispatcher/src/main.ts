@@ -3,6 +3,7 @@ import { CONSUMERS, rebuild, webhooks } from '@assay/contracts';
 import { readCompromise } from '@assay/domain';
 import { openDatabase } from '@assay/event-store';
 import { runService } from '@assay/runtime';
+import { watchBacklog } from './backlog-metrics.ts';
 import { addressGuard } from './egress/guard.ts';
 import { systemResolver, tlsConnector } from './egress/network.ts';
 import { sender } from './egress/sender.ts';
@@ -24,6 +25,8 @@ await runService('webhook-dispatcher', Settings, async (service, settings) => {
   await subscriptions.assertSecretsOpen();
   const send = sender(guard, tlsConnector());
   const worker = startWorker(service, { db, log, secrets, send, cycleMs: settings.WEBHOOK_CYCLE_SECONDS * 1000 });
+
+  watchBacklog(db);
 
   const bus = await openBus(service, settings);
   bus.consume(CONSUMERS.fanOut, {

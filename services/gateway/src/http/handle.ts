@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { counter, histogram, Overloaded, tracing, Unavailable, type Log } from '@assay/runtime';
+import { counter, histogram, Overloaded, Rejected, tracing, Unavailable, type Log } from '@assay/runtime';
 import { bearerCredential } from './input.ts';
 import { json, Refusal, type Call, type Reply, type Route } from './reply.ts';
 
@@ -11,6 +11,7 @@ const shed = counter('assay_http_shed_total', 'Requests turned away because the 
 
 function replyTo(error: unknown, log: Log, request_id: string): Reply {
   if (error instanceof Refusal) return { ...json({ detail: error.detail }, error.status), headers: error.headers };
+  if (error instanceof Rejected) return json({ detail: error.message }, error.kind === 'too_large' ? 413 : 400);
   if (error instanceof Overloaded) shed.inc();
   if (error instanceof Unavailable)
     return { ...json({ detail: error.message }, 503), headers: { 'Retry-After': RETRY_AFTER_S } };

@@ -1,5 +1,5 @@
 import type { Bus } from '@assay/bus';
-import { BatchRequest, CheckItem, riskQuery, rowOpening, splitAnswers, type Question } from '@assay/contracts';
+import { BatchRequest, CheckItem, joinRows, riskQuery, splitAnswers, type Question } from '@assay/contracts';
 import { coalesce } from '@assay/runtime';
 import { includesCves, readJson, single, validated } from '../http/input.ts';
 import type { Call, Routes } from '../http/reply.ts';
@@ -8,7 +8,6 @@ import type { Meter } from '../metering/meter.ts';
 const BATCH_TIMEOUT_MS = 10_000;
 /** Below this size one copy of the pieces is cheaper than writing each. */
 const JOIN_BELOW_BYTES = 1024 * 1024;
-const NULL = Buffer.from('null');
 
 const questionOf = ({ product, version, ecosystem }: CheckItem, cves: boolean): Question => [
   product,
@@ -32,16 +31,10 @@ async function readBatch({ request, query, credential }: Call): Promise<Question
   return validated(BatchRequest, await readJson(request)).items.map((item) => questionOf(item, cves));
 }
 
-export function batchBody(questions: Question[], reply: Uint8Array): Uint8Array | Uint8Array[] {
-  const pieces: Uint8Array[] = [];
-  splitAnswers(reply).forEach((answer, at) => {
-    const [product, version] = questions[at] ?? [];
-    pieces.push(
-      Buffer.from((at === 0 ? '{"results":[' : '},') + rowOpening({ product, version }, !answer)),
-      answer ?? NULL,
-    );
-  });
-  pieces.push(Buffer.from(`}],"count":${questions.length}}`));
+function batchBody(questions: Question[], reply: Uint8Array): Uint8Array | Uint8Array[] {
+  const answers = splitAnswers(reply);
+  const rows = questions.map(([product, version], at) => ({ fields: { product, version }, answer: answers[at] }));
+  const pieces = joinRows('{"results":', rows, `,"count":${rows.length}}`);
   return reply.length < JOIN_BELOW_BYTES ? Buffer.concat(pieces) : pieces;
 }
 

@@ -17,7 +17,7 @@ async function fromHostsFile(hostname: string): Promise<string[]> {
 
 /** Not `dns.lookup`: that runs on a few shared threads, where one slow name would hold up every other. */
 export function systemResolver(): Resolve {
-  const resolver = new Resolver({ timeout: DNS_TIMEOUT_MS / 3, tries: 2 });
+  const resolver = new Resolver({ timeout: DNS_TIMEOUT_MS / 4, tries: 2 });
   const patiently = (query: Promise<string[]>) =>
     Promise.race([query.catch(() => []), sleep(DNS_TIMEOUT_MS, [], { ref: false })]);
   return async (hostname) => {

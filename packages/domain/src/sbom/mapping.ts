@@ -1,0 +1,44 @@
+import { Name, type OutsideReason, type SbomRow } from '@assay/contracts';
+import { findProduct } from '../names/products.ts';
+import type { Component } from './document.ts';
+import { parsePurl, type Purl } from './purl.ts';
+
+const OS_PACKAGE_TYPES = new Set(['deb', 'apk', 'alpine', 'rpm', 'alpm']);
+const NO_VERSION = /^\s*(|unknown|noassertion|none)\s*$/i;
+
+function npmName({ namespace, name }: Purl, component: Component): string {
+  const full = namespace ? `@${namespace.replace(/^@/, '')}/${name}` : name;
+  // Some generators write purls in lower case, but `JSONStream` and `jsonstream` are different packages.
+  return full === component.name.toLowerCase() ? component.name : full;
+}
+
+/** A component's row, short of its result. The purl names the package, and the component fills in a missing version. */
+export function mapComponent(component: Component): Omit<SbomRow, 'result' | 'error'> {
+  const purl = component.purl === null ? null : parsePurl(component.purl);
+  const ecosystem = purl?.type === 'npm' || purl?.type === 'pypi' ? purl.type : null;
+  const version = [purl?.version, component.version].find((text) => !NO_VERSION.test(text ?? '')) ?? '';
+  const checkable = ecosystem !== null || purl?.type === 'generic';
+  const name =
+    purl && checkable
+      ? ecosystem === 'npm'
+        ? npmName(purl, component)
+        : purl.name
+      : component.name || (purl?.name ?? '');
+
+  let reason: OutsideReason | null = null;
+  if (!purl) reason = component.purl?.trim() ? 'invalid_purl' : 'missing_purl';
+  else if (!checkable) reason = OS_PACKAGE_TYPES.has(purl.type) ? 'os_package' : 'unsupported_purl_type';
+  else if (!ecosystem && !findProduct(name)) reason = 'unknown_product';
+  else if (version === '') reason = 'missing_version';
+  else if (!Name.safeParse(name).success || !Name.safeParse(version).success) reason = 'invalid_purl';
+
+  return {
+    bom_ref: component.ref,
+    purl: component.purl,
+    name,
+    version,
+    ecosystem,
+    outside_coverage: reason !== null,
+    outside_coverage_reason: reason,
+  };
+}

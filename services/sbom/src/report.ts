@@ -1,0 +1,39 @@
+import { joinRows, splitAnswers, type CheckResult, type Question, type SbomSummary } from '@assay/contracts';
+import { mapComponent, type Sbom } from '@assay/domain';
+
+/** Checks a document's components in bulk and returns the response's body. */
+export async function report(
+  { specVersion, components }: Sbom,
+  includeCves: boolean,
+  check: (questions: Question[]) => Promise<Uint8Array>,
+): Promise<Uint8Array> {
+  const mapped = components.map(mapComponent);
+  const questions = mapped
+    .filter((row) => !row.outside_coverage)
+    .map(({ name, version, ecosystem }): Question => [name, version, ecosystem ?? 'product', includeCves]);
+  const answers = questions.length > 0 ? splitAnswers(await check(questions)) : [];
+  let next = 0;
+  const rows = mapped.map((fields) => ({
+    fields,
+    answer: fields.outside_coverage ? undefined : (answers[next++] ?? null),
+  }));
+
+  const summary: SbomSummary = {
+    component_count: rows.length,
+    mapped_count: questions.length,
+    outside_coverage_count: rows.length - questions.length,
+    risk_state_counts: { critical: 0, high: 0, elevated: 0, low: 0, none: 0 },
+    compromised_count: 0,
+    verdict_counts: { block: 0, warn: 0, unknown: 0, allow: 0 },
+    billed_calls: rows.length,
+    spec_version: specVersion,
+  };
+  const decoder = new TextDecoder();
+  for (const { answer } of rows) {
+    const result = answer ? (JSON.parse(decoder.decode(answer)) as CheckResult) : undefined;
+    summary.verdict_counts[result?.verdict ?? 'unknown']++;
+    if (result?.risk_state) summary.risk_state_counts[result.risk_state]++;
+    if (result?.supply_chain?.compromised) summary.compromised_count++;
+  }
+  return Buffer.concat(joinRows(`{"summary":${JSON.stringify(summary)},"results":`, rows, '}'));
+}
