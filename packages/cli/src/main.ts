@@ -5,6 +5,7 @@ import { addAccounts } from './commands/accounts.ts';
 import { addCompromise } from './commands/compromise.ts';
 import { addDeadLetters } from './commands/dead-letters.ts';
 import { addFeeds } from './commands/feeds.ts';
+import { addGate } from './commands/gate.ts';
 import { addRebuild } from './commands/rebuild.ts';
 import { addUp } from './commands/up.ts';
 import { addUsage } from './commands/usage.ts';
@@ -17,7 +18,8 @@ const program = new Command('assay')
   .option('--json', 'print JSON')
   .configureHelp({ showGlobalOptions: true })
   .exitOverride();
-for (const add of [addUp, addAccounts, addUsage, addFeeds, addCompromise, addDeadLetters, addRebuild]) add(program);
+for (const add of [addUp, addGate, addAccounts, addUsage, addFeeds, addCompromise, addDeadLetters, addRebuild])
+  add(program);
 
 try {
   await program.parseAsync();

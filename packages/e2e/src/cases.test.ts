@@ -1,4 +1,5 @@
-import { scratchDir, sharedPath, testStack } from '@assay/testing';
+import { readFileSync } from 'node:fs';
+import { cycloneDx, scratchDir, sharedPath, testStack } from '@assay/testing';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { smallFeeds } from './support/small-feeds.ts';
 
@@ -85,6 +86,93 @@ describe.each([
       ['lodash', 'latest', npm, { supported: false, verdict: 'unknown', reason: 'unrecognized_version' }],
     ])('%s %s %j', async (product, version, more, expected) => {
       expect(await stack.api.check(product, version, more)).toMatchObject(expected);
+    });
+
+    test.each([
+      ['debug', '4.4.2', npm, true, 'a list of versions with no range'],
+      ['debug', '4.4.1', npm, false, 'another version'],
+      ['ua-parser-js', '0.7.29', npm, true, 'malware filed as an advisory'],
+      ['event-stream', '3.3.6', npm, true, 'filed under CWE-506'],
+      ['ultralytics', '8.3.41', pypi, true, 'said only in the text'],
+      ['@ctrl/tinycolor', '4.1.1', npm, true, 'the true range'],
+      ['@ctrl/tinycolor', '4.1.0', npm, false, 'a stray "every version" beside it'],
+      ['sweetalert2', '11.6.13', npm, undefined, 'unwanted behaviour'],
+      ['react', '35.0.0', npm, undefined, 'a withdrawn record'],
+      ['beautifulsoup4', '4.12.3', {}, undefined, "PyPI's is the popular one"],
+      ['beautifulsoup4', '4.12.3', npm, true, "npm's is malware"],
+    ])('%s %s %j is compromised: %s (%s)', async (product, version, more, compromised) => {
+      const { supported, supply_chain, verdict } = await stack.api.check(product, version, more);
+      expect([supported, supply_chain?.compromised]).toEqual([true, compromised]);
+      if (compromised) expect(verdict).toBe('block');
+    });
+
+    test.each([
+      ['sweetalert2', '11.6.13', npm, { advisory_ids: expect.arrayContaining([expect.stringMatching(/^GHSA/)]) }],
+      ['beautifulsoup4', '4.12.3', {}, { ecosystem: 'pypi', also_in: ['npm'] }],
+      ['reqeusts', '1.0.0', pypi, { typosquat: { kind: 'typosquat', resembles: 'requests' } }],
+      ['lodahs', '1.0.0', npm, { typosquat: { kind: 'typosquat', resembles: 'lodash' } }],
+      [
+        'react-codeshift',
+        '1.0.0',
+        npm,
+        { typosquat: { kind: 'hallucination', likely_intended: expect.arrayContaining(['jscodeshift']) } },
+      ],
+      ['preact', '10.0.0', npm, { typosquat: null }],
+    ])('the name %s %s %j', async (product, version, more, expected) => {
+      expect(await stack.api.check(product, version, more)).toMatchObject(expected);
+    });
+
+    test('a scoped package is looked up with its scope', async () => {
+      const components = [
+        { group: '@aws-sdk', name: 'client-lambda', purl: 'pkg:npm/%40aws-sdk/client-lambda@3.600.0' },
+      ];
+      const { body } = await stack.api.post('/v1/sbom', cycloneDx([], { components }));
+      expect(body.results[0].result).toMatchObject({
+        product: '@aws-sdk/client-lambda',
+        supported: true,
+        supply_chain: null,
+      });
+    });
+
+    describe.skipIf(!sharedPath('sboms'))('real SBOMs', () => {
+      const post = (file) => stack.api.post('/v1/sbom', readFileSync(sharedPath(`sboms/${file}`)));
+      const findings = async (file) =>
+        Object.fromEntries(
+          (await post(file)).body.results
+            .filter(({ result }) => result && result.verdict !== 'unknown')
+            .map(({ name, version, result }) => [
+              `${name.toLowerCase()} ${version}`,
+              { ...result, product: undefined },
+            ]),
+        );
+
+      test('each gives its rows, or a refusal that fits it', async () => {
+        const expected = Object.entries(JSON.parse(readFileSync(sharedPath('sboms/expected.json'), 'utf8')));
+        expect(expected.length).toBeGreaterThan(200);
+        for (const [file, { spec_version, rows }] of expected) {
+          const { status, body } = await post(file);
+          if (!/^(1\.[3-7]|SPDX-2\.[23])$/.test(spec_version) || file.includes('invalid-bomformat'))
+            expect(status, file).toBe(400);
+          else if (rows > 2001) expect(status, file).toBe(413);
+          else expect([status, body.results?.length, body.summary?.billed_calls], file).toEqual([200, rows, rows]);
+        }
+      });
+
+      test('generators and encodings make no difference to the findings', async () => {
+        const reference = await findings('apps/cdxgen-shop-api.cdx.json');
+        expect(Object.values(reference).filter(({ verdict }) => verdict === 'block').length).toBeGreaterThan(0);
+        for (const generator of ['npm-sbom', 'syft', 'trivy'])
+          expect(await findings(`apps/${generator}-shop-api.cdx.json`), generator).toEqual(reference);
+        for (const encoding of ['utf16le-crlf', 'utf8-byte-order-mark']) {
+          expect(await findings(`encodings/${encoding}.cdx.json`)).toEqual(
+            await findings('apps/trivy-ml-service.cdx.json'),
+          );
+        }
+        expect((await findings('images/syft-alpine-binaries.cdx.json'))['nginx 1.31.1']).toMatchObject({
+          supported: true,
+          ecosystem: null,
+        });
+      });
     });
 
     test('a CVE is found in any letter case, and a rejected one is not', async () => {

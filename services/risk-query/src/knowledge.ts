@@ -8,7 +8,7 @@ import { compileDossier, productKey, subjectsOf, type Dossier, type Target } fro
 import { References } from './references.ts';
 import { changesBetween, currentGeneration } from './store/changes.ts';
 import { feedStates } from './store/feeds.ts';
-import { presence, references, storedFor } from './store/reads.ts';
+import { HAS_ADVISORIES, presence, references, storedFor } from './store/reads.ts';
 import { REFERENCE_PREFIX } from './store/schema.ts';
 
 /**
@@ -79,7 +79,11 @@ export class Knowledge {
     if (!subjects) this.subjects = new Map();
     if (keys?.length !== 0) this.dossiers.clear();
     for (const subject of subjects ?? []) this.forget(subject);
-    for (const [subject, flag] of present) this.subjects.set(subject, (this.subjects.get(subject) ?? 0) | flag);
+    for (const [subject, flag] of present) {
+      this.subjects.set(subject, (this.subjects.get(subject) ?? 0) | flag);
+      if (flag === HAS_ADVISORIES && subject.startsWith('npm:'))
+        this.references.noteNpmSpelling(splitSubject(subject)[1]);
+    }
     this.dataset = dataset;
     this.generation = generation;
   }

@@ -12,12 +12,18 @@ export class References {
   private readonly removers = new Map<string, () => void>();
   /** Each popular name's rank, from 0. The map is replaced, never changed. */
   readonly popular: Record<Ecosystem, ReadonlyMap<string, number>> = { npm: new Map(), pypi: new Map() };
+  /** Real npm packages with capitals in their names, by their names in lower case. */
+  readonly npmSpellings = new Map<string, string>();
   readonly names: Partial<Record<Ecosystem, NameIndex>> = {};
 
   set(key: string, reference: Reference | undefined): void {
     this.removers.get(key)?.();
     if (reference) this.removers.set(key, this.add(reference));
     else this.removers.delete(key);
+  }
+
+  noteNpmSpelling(name: string): void {
+    if (/[A-Z]/.test(name)) this.npmSpellings.set(name.toLowerCase(), name);
   }
 
   keys = () => [...this.removers.keys()];
@@ -50,6 +56,7 @@ export class References {
   private addPopular(ecosystem: Ecosystem, names: string[]) {
     this.popular[ecosystem] = new Map(names.map((name, rank) => [name, rank]));
     this.names[ecosystem] = buildNameIndex(ecosystem, names);
+    if (ecosystem === 'npm') for (const name of names) this.noteNpmSpelling(name);
     return () => {
       this.popular[ecosystem] = new Map();
       this.names[ecosystem] = undefined;

@@ -18,17 +18,19 @@ export interface Resolution {
   packages: PackageTarget[];
 }
 
-function packageIn(
-  ecosystem: Ecosystem,
-  typed: string,
-  { subjects, references, dataset }: Knowledge,
-): PackageTarget | undefined {
+function packageIn(ecosystem: Ecosystem, typed: string, knowledge: Knowledge): PackageTarget | undefined {
+  const { subjects, references, dataset } = knowledge;
   const name = canonicalName(ecosystem, typed);
   const key = `${ecosystem}:${name}`;
   const flags = subjects.get(key) ?? 0;
   const popular = references.popular[ecosystem];
   const rank = popular.get(name);
-  if (flags === 0 && rank === undefined) return undefined;
+  if (flags === 0 && rank === undefined) {
+    // Some SBOM generators write every name in lower case, so that `JSONStream` arrives as `jsonstream`.
+    const spelling =
+      ecosystem === 'npm' && !references.exists('npm', name) ? references.npmSpellings.get(name) : undefined;
+    return spelling === undefined ? undefined : packageIn(ecosystem, spelling, knowledge);
+  }
   const monitored = flags !== 0 || dataset.advisoriesLoaded[ecosystem];
   return { key, ecosystem, name, flags, monitored, obscurity: rank === undefined ? Infinity : rank / popular.size };
 }

@@ -19,7 +19,7 @@ import {
   type StackFile,
 } from './state.ts';
 
-export { createAccount, createKey };
+export { createAccount, createKey, runJob };
 export { createContext } from './context.ts';
 export { freePort } from './ports.ts';
 export { providePostgres } from './postgres.ts';

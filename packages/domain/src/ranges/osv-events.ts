@@ -13,6 +13,8 @@ type Step = { kind: keyof OsvEvent; version: string };
 /** At one version: a fix closes the older interval, a new one may open, and a last affected version closes that. */
 const KINDS = ['fixed', 'introduced', 'last_affected'] as const;
 
+const CPE_UPDATE = /(?<=\d)-(?!final|stable|release)[a-z]\w*$/i;
+
 function inOrder(steps: Step[], scheme: Scheme): Step[] {
   const keyed = steps.flatMap((step) => {
     const key = step.kind === 'introduced' && step.version === '0' ? LOWEST : scheme.bound(step.version);
@@ -32,13 +34,15 @@ export function spansOfEvents(events: OsvEvent[], scheme: Scheme): Span[] {
       return version === undefined ? [] : [{ kind, version }];
     }),
   );
-  // `2.9.0-NA` is no version. It is what a converter makes of an exactly listed CPE whose update field is `-`, and the
+  // `2.9.0-NA` is no PyPI version. It is what a converter makes of an exactly listed CPE and its update field, and the
   // start of such a range is filler. The listed versions are affected, and nothing is known about the others.
-  if (steps.some(({ version }) => version.endsWith('-NA')) && !steps.some(({ kind }) => kind === 'fixed')) {
-    const listed = steps.filter(({ version }) => version !== '0');
-    if (listed.every(({ kind }) => kind === 'last_affected')) {
-      return [...listed.map(({ version }) => ({ exact: version.replace(/-NA$/, '') })), { unversioned: '*' }];
-    }
+  const listed = steps.filter(({ version }) => version !== '0');
+  const isConverted = (version: string) => CPE_UPDATE.test(version) && scheme.parse(version) === null;
+  if (listed.some(({ version }) => isConverted(version)) && listed.every(({ kind }) => kind === 'last_affected')) {
+    const exact = listed.map(({ version }) => ({
+      exact: isConverted(version) ? version.replace(CPE_UPDATE, '') : version,
+    }));
+    return [...exact, { unversioned: '*' }];
   }
   const paired = alternates(steps) ? pairUp(steps) : null;
   if (paired?.every((span) => isForward(span, scheme)) && (steps.length <= 2 || steps.length % 2 === 0)) return paired;

@@ -1,0 +1,65 @@
+// Measures speed and memory on stacks of its own, each figure beside its baseline from the same run.
+import { cpus, totalmem } from 'node:os';
+import { parseArgs } from 'node:util';
+import { webhookReceiver } from '@assay/testing';
+import { singleRequests } from './lib/load.ts';
+import { feedsFolder } from './lib/options.ts';
+import { scoreboard } from './lib/scoreboard.ts';
+import { workload } from './lib/workload.ts';
+import { checks, overload } from './speed/checks.ts';
+import { duringImport, firstImport, tenTimes } from './speed/imports.ts';
+import { besideSboms, sboms } from './speed/sboms.ts';
+import { loadedStack, type Setting } from './speed/setting.ts';
+import { soak } from './speed/soak.ts';
+import { webhooks } from './speed/webhooks.ts';
+
+const receiver = await webhookReceiver();
+const PARTS: Record<string, (setting: Setting) => Promise<void>> = {
+  checks,
+  sboms,
+  'beside-sboms': besideSboms,
+  import: firstImport,
+  'ten-times': tenTimes,
+  'during-import': duringImport,
+  overload,
+  webhooks: (setting) => webhooks(setting, receiver),
+  soak,
+};
+
+const text = { type: 'string' } as const;
+const { values } = parseArgs({
+  options: { feeds: text, only: text, rounds: { ...text, default: '5' }, seconds: { ...text, default: '4' } },
+});
+const chosen = values.only?.split(',') ?? Object.keys(PARTS);
+if (chosen.some((name) => !(name in PARTS))) throw new Error(`--only takes some of ${Object.keys(PARTS).join(',')}`);
+const feeds = feedsFolder(values.feeds);
+
+const draw = await workload(feeds);
+const items = draw.checks(32_000);
+console.log(
+  `${cpus().length} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
+);
+console.log(
+  `${items.length} different requests over ${new Set(items.map(({ product }) => product)).size} names. osv-scanner's times include loading its database.\n`,
+);
+
+const board = scoreboard();
+const { env } = receiver;
+const setting = {
+  ...(await loadedStack(feeds, env)),
+  feeds,
+  env,
+  board,
+  draw,
+  singles: singleRequests(items),
+  rounds: Number(values.rounds),
+  seconds: Number(values.seconds),
+};
+try {
+  for (const [name, run] of Object.entries(PARTS)) if (chosen.includes(name)) await run(setting);
+} finally {
+  receiver.close();
+  await setting.stack.stop();
+}
+console.log(board.missed.length === 0 ? '\nEvery target holds.' : `\n${board.missed.length} targets were missed.`);
+process.exit(board.missed.length === 0 ? 0 : 1);

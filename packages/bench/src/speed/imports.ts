@@ -1,0 +1,93 @@
+import { SERVICES } from '@assay/cli/stack';
+import { scratchDir } from '@assay/testing';
+import { alternate, batchRequests, failuresIn, load, median, medianOf, timed } from '../lib/load.ts';
+import { residentMb } from '../lib/processes.ts';
+import { unpackAndParse } from '../lib/raw-feeds.ts';
+import { writeRenamed } from '../lib/renamed-feeds.ts';
+import { CONNECTIONS, importInto, loadedStack, type Setting } from './setting.ts';
+
+const MAX_ROUNDS = 3;
+const MEMORY_MB: Record<string, number> = { ingest: 512, 'risk-query': 1024 };
+
+export async function firstImport({ feeds, env, board, rounds }: Setting): Promise<void> {
+  const { ours, baseline } = await alternate(Math.min(rounds, MAX_ROUNDS), {
+    baseline: () => timed(() => unpackAndParse(feeds)),
+    ours: () => loadedStack(feeds, env).then(({ stack, importMs }) => stack.stop().then(() => importMs)),
+  });
+  board.ratio('Import against unpacking and JSON.parse', median(ours) / 1000, median(baseline) / 1000, 's', ['<=', 6]);
+}
+
+/** Imports as much again as the stack already holds, so it comes after everything that needs the original size. */
+export async function duringImport({ stack, feeds, target, board, singles, seconds }: Setting): Promise<void> {
+  const more = await writeRenamed(feeds, [10], scratchDir());
+  const idle = () => load(target, singles, CONNECTIONS, seconds);
+  await idle();
+  const before = await idle();
+  const importing = importInto(stack, more);
+  const busy = await load(target, singles, CONNECTIONS, 600, importing);
+  await importing;
+  board.ratio('p99 during an import against idle', busy.p99, Math.min(before.p99, (await idle()).p99), 'ms', ['<=', 5]);
+  board.figure('  failed requests', busy.failed, '', ['<=', 0]);
+}
+
+export async function tenTimes({
+  feeds,
+  env,
+  target,
+  importMs,
+  board,
+  draw,
+  singles,
+  rounds,
+  seconds,
+}: Setting): Promise<void> {
+  const large = await loadedStack(await writeRenamed(feeds, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9], scratchDir()), env);
+  try {
+    const { body } = await large.account.get<{
+      distinct_cves: number;
+      cve_products: number;
+      monitored_packages: number;
+    }>('/v1/coverage');
+    board.list(
+      'Ten times the data',
+      [
+        ['CVEs', body.distinct_cves],
+        ['products', body.cve_products],
+        ['packages', body.monitored_packages],
+      ],
+      '',
+    );
+    board.ratio('  import against one times', large.importMs / 1000, importMs / 1000, 's', ['<=', 10]);
+
+    const contenders = {
+      one: () => load(target, singles, CONNECTIONS, seconds),
+      ten: () => load(large.target, singles, CONNECTIONS, seconds),
+    };
+    await alternate(2, contenders);
+    const { one, ten } = await alternate(rounds, contenders);
+    board.ratio(
+      '  single checks against one times',
+      medianOf(ten, 'perSecond'),
+      medianOf(one, 'perSecond'),
+      'a second',
+      ['>=', 0.8],
+    );
+    const batches = await load(large.target, batchRequests(draw.checks(64_000)), 16, seconds);
+    board.figure('  failed requests', failuresIn([...ten, batches]), '', ['<=', 0]);
+
+    await large.account.get('/v1/products');
+    for (const name of SERVICES)
+      board.figure(`  peak of ${name}`, residentMb(large.stack.supervisor.pids[name], 'VmHWM'), 'MB', [
+        '<=',
+        MEMORY_MB[name] ?? 256,
+      ]);
+    board.figure(
+      '  risk-query ready after a kill',
+      (await timed(() => large.stack.restart('risk-query'))) / 1000,
+      's',
+      ['<=', 20],
+    );
+  } finally {
+    await large.stack.stop();
+  }
+}

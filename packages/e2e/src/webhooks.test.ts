@@ -1,0 +1,328 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { createHmac, randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { CONSUMERS } from '@assay/contracts';
+import { eventually, malware, scratchDir, sharedPath, testStack, webhookReceiver, writeFeeds } from '@assay/testing';
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { snippets } from './support/docs.ts';
+import { smallFeeds } from './support/small-feeds.ts';
+
+const SECRET = 'a secret of some length é';
+const EVENTS = ['supply_chain.compromise'];
+let stack, receiver;
+const made = [];
+
+beforeAll(async () => {
+  receiver = await webhookReceiver();
+  stack = await testStack({ replicas: 2, env: { ...receiver.env, WEBHOOK_CYCLE_SECONDS: '0.2' } });
+});
+afterEach(() => Promise.all(made.splice(0).map(({ account, id }) => account.send('DELETE', `/v1/webhooks/${id}`))));
+afterAll(async () => {
+  receiver?.close();
+  await stack?.stop();
+});
+
+async function subscribe(behaviour, account) {
+  account ??= await stack.account('platform_starter');
+  const path = `/${randomUUID()}`;
+  if (behaviour) receiver.behaviours.set(path, behaviour);
+  const { status, body } = await account.post('/v1/webhooks', {
+    url: receiver.url + path,
+    secret: SECRET,
+    events: EVENTS,
+  });
+  expect(status).toBe(201);
+  made.push({ account, id: body.id });
+  const base = `/v1/webhooks/${body.id}`;
+  const log = async (query = '') => (await account.get(`${base}/deliveries${query}`)).body;
+  return {
+    account,
+    base,
+    path,
+    body,
+    log,
+    received: () => receiver.at(path),
+    /** What has been queued, once the dispatchers have seen every event so far. */
+    async queued() {
+      await stack.bus.caughtUp(CONSUMERS.fanOut, 30_000);
+      return (await log()).deliveries.map(({ payload }) => `${payload.package} ${payload.version}`).sort();
+    },
+  };
+}
+const confirm = (name, versions, more) =>
+  stack.nats.publish('compromise.confirmed', {
+    ecosystem: 'npm',
+    package: name,
+    versions,
+    source: 'pipeline',
+    ...more,
+  });
+
+describe('subscriptions', () => {
+  test('are created, listed and deleted, and belong to one account', async () => {
+    const { account, base, body, path } = await subscribe();
+    expect(body).toEqual({
+      id: expect.stringMatching(/^[0-9a-f-]{36}$/),
+      url: receiver.url + path,
+      events: EVENTS,
+      created_at: expect.stringMatching(/Z$/),
+    });
+    expect((await account.get('/v1/webhooks')).body).toEqual([body]);
+
+    const other = await stack.account('platform_starter');
+    expect((await other.get('/v1/webhooks')).body).toEqual([]);
+    for (const [method, tail] of [
+      ['DELETE', ''],
+      ['POST', '/test'],
+      ['GET', '/deliveries'],
+      ['POST', `/deliveries/${randomUUID()}/retry`],
+    ]) {
+      expect((await other.send(method, base + tail)).status).toBe(404);
+      expect((await stack.client().send(method, base + tail)).status).toBe(401);
+    }
+    expect(await account.send('DELETE', base)).toMatchObject({ status: 204, body: undefined });
+    expect([
+      (await account.send('DELETE', base)).status,
+      (await account.send('DELETE', '/v1/webhooks/x')).status,
+    ]).toEqual([404, 404]);
+    expect([(await account.get('/v1/webhooks')).body, (await account.usage()).account_calls_this_month]).toEqual([
+      [],
+      0,
+    ]);
+  });
+
+  test.each(['free', 'solo', 'platform'])('are forbidden on %s', async (tier) => {
+    const account = await stack.account(tier);
+    expect([(await account.get('/v1/webhooks')).status, (await account.post('/v1/webhooks', {})).status]).toEqual([
+      403, 403,
+    ]);
+  });
+
+  // Registering connects to nothing, and the addresses that a broken guard would let through are on loopback.
+  test.each([
+    [{ url: 'http://127.0.0.1/' }, 'HTTPS'],
+    [{ url: 'https://user:pass@127.0.0.1/' }, 'credentials'],
+    [{ url: 'https://127.0.0.2/' }, 'loopback'],
+    [{ url: undefined }, 'url'],
+    [{ secret: 'x'.repeat(15) }, '16 to 64'],
+    [{ secret: 'x'.repeat(65) }, '16 to 64'],
+    [{ events: ['cve.published'] }, 'events[0]'],
+    [{ events: [] }, 'events'],
+  ])('%j gets 400', async (fields, cause) => {
+    const answer = await stack.api.post('/v1/webhooks', {
+      url: receiver.url,
+      secret: SECRET,
+      events: EVENTS,
+      ...fields,
+    });
+    expect(answer).toMatchObject({ status: 400, body: { detail: expect.stringContaining(cause) } });
+  });
+
+  test('ten at once leave five', async () => {
+    const account = await stack.account('platform_starter');
+    const create = (n) =>
+      account
+        .at(stack.urls[n % 2])
+        .post('/v1/webhooks', { url: `${receiver.url}/${n}`, secret: 'x'.repeat(n % 2 ? 16 : 64), events: EVENTS });
+    const answers = await Promise.all(Array.from({ length: 10 }, (_, n) => create(n)));
+    expect(answers.map(({ status }) => status).sort()).toEqual([...Array(5).fill(201), ...Array(5).fill(400)]);
+    const { body } = await account.get('/v1/webhooks');
+    expect(body).toHaveLength(5);
+    made.push(...body.map(({ id }) => ({ account, id })));
+  });
+});
+
+describe('a delivery', () => {
+  test("has the contract's headers, body and signature, and the manual's snippets verify it", async () => {
+    const { received } = await subscribe();
+    await confirm('signed', ['1.0.0'], { description: 'naïve \x7f 😀 \0', unknown_field: 1 });
+    const [{ method, headers, body }] = await eventually(() => (expect(received()).toHaveLength(1), received()));
+    expect(body.toString()).toBe(
+      '{"advisory_url":null,"description":"na\\u00efve \\u007f \\ud83d\\ude00 \\u0000","ecosystem":"npm","event":"supply_chain.compromise",' +
+        '"malware_type":null,"osv_id":null,"package":"signed","source":"pipeline","version":"1.0.0"}',
+    );
+    const hmac = (text, encoding) => createHmac('sha256', SECRET).update(text).digest(encoding);
+    expect({ method, ...headers }).toMatchObject({
+      method: 'POST',
+      'content-type': 'application/json',
+      'user-agent': 'Service-Webhooks/1.0',
+      'x-service-signature': `sha256=${hmac(body, 'hex')}`,
+      'webhook-id': headers['x-service-delivery'],
+      'webhook-signature': `v1,${hmac(`${headers['webhook-id']}.${headers['webhook-timestamp']}.${body}`, 'base64')}`,
+    });
+
+    const file = join(scratchDir(), 'verify.mjs');
+    writeFileSync(file, snippets('docs/webhooks.md', 'js')[0]);
+    const { isAuthentic } = await import(file);
+    const signature = headers['x-service-signature'];
+    expect([
+      isAuthentic(body, signature, SECRET),
+      isAuthentic(`${body} `, signature, SECRET),
+      isAuthentic(body, undefined, SECRET),
+    ]).toEqual([true, false, false]);
+    const python = `${snippets('docs/webhooks.md', 'python')[0]}\nimport sys\nprint(is_authentic(sys.argv[1].encode(), sys.argv[2], sys.argv[3]))`;
+    if (!spawnSync('python3', ['-V']).error)
+      expect(execFileSync('python3', ['-c', python, `${body}`, signature, SECRET], { encoding: 'utf8' })).toBe(
+        'True\n',
+      );
+  });
+
+  test('can be a test, and the log of them is paged', async () => {
+    const { account, base, log, received } = await subscribe();
+    const ids = [];
+    for (let n = 0; n < 3; n++) ids.unshift((await account.send('POST', `${base}/test`)).body.id);
+    await eventually(async () => expect((await log('?status=delivered')).deliveries).toHaveLength(3));
+    expect(received()[0].payload).toMatchObject({
+      source: 'test',
+      malware_type: null,
+      advisory_url: null,
+      osv_id: null,
+      description: expect.stringContaining('test delivery'),
+    });
+    const first = await log('?limit=2');
+    const second = await log(`?limit=2&cursor=${first.next_cursor}`);
+    expect([[...first.deliveries, ...second.deliveries].map(({ id }) => id), second.next_cursor]).toEqual([ids, null]);
+  });
+
+  test('that is redirected gets exactly five attempts under one id, and can be sent again', async () => {
+    const { account, base, path, log, received } = await subscribe((response) =>
+      response.writeHead(307, { location: '/elsewhere' }).end(),
+    );
+    const { id } = (await account.send('POST', `${base}/test`)).body;
+    await eventually(async () =>
+      expect((await log()).deliveries).toMatchObject([
+        { status: 'failed', attempts: Array(5).fill({ status_code: 307 }) },
+      ]),
+    );
+    expect([received().map(({ headers }) => headers['x-service-delivery']), receiver.at('/elsewhere')]).toEqual([
+      Array(5).fill(id),
+      [],
+    ]);
+    for (const [at, { atMs }] of received().slice(1).entries())
+      expect(atMs - received()[at].atMs).toBeGreaterThanOrEqual(195);
+
+    receiver.behaviours.delete(path);
+    const retry = () => account.send('POST', `${base}/deliveries/${id}/retry`);
+    expect((await retry()).status).toBe(202);
+    await eventually(async () => expect((await log()).deliveries[0].status).toBe('delivered'));
+    expect([received().length, (await retry()).status]).toEqual([6, 409]);
+  });
+
+  test('is not made to a certificate that cannot be verified', async () => {
+    const stranger = await webhookReceiver();
+    const account = await stack.account('platform_starter');
+    const { id } = (await account.post('/v1/webhooks', { url: stranger.url, secret: SECRET, events: EVENTS })).body;
+    made.push({ account, id });
+    await account.send('POST', `/v1/webhooks/${id}/test`);
+    await eventually(async () =>
+      expect((await account.get(`/v1/webhooks/${id}/deliveries`)).body.deliveries[0].attempts[0].error).toMatch(
+        'certificate',
+      ),
+    );
+    stranger.close();
+    expect(stranger.received).toEqual([]);
+  });
+
+  test('that is pending is cancelled by DELETE', async () => {
+    const held = [];
+    const { account, base, body, received } = await subscribe((response) => held.push(response));
+    await account.send('POST', `${base}/test`);
+    await eventually(() => expect(held).toHaveLength(1));
+    await account.send('DELETE', base);
+    held[0].writeHead(500).end();
+    const rows = () =>
+      stack.sql(
+        'SELECT status, json_array_length(attempts) AS attempts, next_attempt_at FROM webhook_dispatcher.deliveries WHERE subscription_id = $1',
+        [body.id],
+      );
+    await eventually(async () =>
+      expect(await rows()).toEqual([{ status: 'cancelled', attempts: 1, next_attempt_at: null }]),
+    );
+    expect(received()).toHaveLength(1);
+  });
+});
+
+test("only a version's first confirmation sends, and only to subscriptions older than it", async () => {
+  const { queued } = await subscribe();
+  await confirm('firsts', ['1.0.0', '1.0.1']);
+  await confirm('firsts', ['v1.0.0', '1.0.2'], { source: 'another' });
+  await confirm('firsts', ['2.0.0'], { backfill: true });
+  await confirm('firsts', ['2.0.0']);
+  await confirm('firsts', ['3.0.0'], { time: '2020-01-01T00:00:00Z' });
+  await confirm('firsts', [], { ranges: [{ introduced: '4.0.0', fixed: '4.1.0' }] });
+  await confirm('Whole_Name', ['*'], { ecosystem: 'pypi' });
+  expect(await queued()).toEqual([
+    'firsts 1.0.0',
+    'firsts 1.0.1',
+    'firsts 1.0.2',
+    'firsts >=4.0.0 <4.1.0',
+    'whole-name *',
+  ]);
+});
+
+test('feeds send for news only: not for a first import, edits, late old records, replays or a rebuild', async () => {
+  const { queued, received } = await subscribe();
+  const now = () => ({ published: new Date().toISOString(), modified: new Date().toISOString() });
+  const load = async (records) => stack.cli('feeds', 'import', await writeFeeds({ 'osv/npm/all.zip': records }));
+  await load([malware('MAL-in-first-import', 'npm/fresh-but-first', ['1.0.0'], now())]);
+  await stack.cli('feeds', 'import', await smallFeeds());
+  if (sharedPath('feeds')) await stack.cli('feeds', 'import', sharedPath('feeds'));
+  expect(await queued()).toEqual([]);
+
+  const old = Array.from({ length: 3000 }, (_, n) => malware(`MAL-old-${n}`, `npm/long-gone-${n}`, []));
+  await load([malware('MAL-news', 'npm/just-found', ['1.0.0', '1.0.1'], now()), ...old]);
+  await eventually(() => expect(received()).toHaveLength(2));
+  expect(received()[0].payload).toMatchObject({
+    source: 'osv',
+    osv_id: 'MAL-news',
+    advisory_url: expect.stringContaining('MAL-news'),
+  });
+
+  await load([malware('MAL-news', 'npm/just-found', ['1.0.0', '1.0.1'], { ...now(), summary: 'Reworded' })]);
+  for (const { subject, text } of (await stack.nats.stored('COMPROMISE')).slice(-10))
+    await stack.nats.publish(subject, text);
+  await stack.cli('rebuild', 'webhook-dispatcher');
+  await confirm('just-found', ['1.0.0']);
+  expect([await queued(), received().length]).toEqual([['just-found 1.0.0', 'just-found 1.0.1'], 2]);
+}, 240_000);
+
+test('a dispatcher killed in a fan-out to 1,000 subscriptions, a tenth of which hang, loses no delivery', async () => {
+  const hanging = [];
+  const all = [];
+  for (let round = 0; round < 10; round++) {
+    const accounts = await Promise.all(Array.from({ length: 20 }, () => stack.account('platform_starter')));
+    const fill = async (account, at) => {
+      for (let n = 0; n < 5; n++)
+        all.push(await subscribe(n === 0 && at % 2 ? (response) => hanging.push(response) : undefined, account));
+    };
+    await Promise.all(accounts.map(fill));
+  }
+  const before = receiver.received.length;
+  await confirm('fanned-out', ['1.0.0']);
+  await eventually(() => expect(receiver.received.length - before).toBeGreaterThan(100));
+  stack.signal('webhook-dispatcher', 'SIGKILL');
+
+  await eventually(() => expect(new Set(receiver.received.slice(before).map(({ path }) => path)).size).toBe(1000));
+  receiver.behaviours.clear();
+  for (const response of hanging) response.writeHead(500).end();
+  const statuses = () =>
+    stack.sql(
+      `SELECT status, count(*)::int FROM webhook_dispatcher.deliveries WHERE body LIKE '%fanned-out%' GROUP BY 1`,
+    );
+  await eventually(async () => expect(await statuses()).toEqual([{ status: 'delivered', count: 1000 }]));
+  expect(receiver.received.length - before).toBeGreaterThan(1000);
+  for (const { received } of all)
+    expect(new Set(received().map(({ headers }) => headers['x-service-delivery'])).size).toBe(1);
+  made.length = 0;
+}, 180_000);
+
+test('the secret is in no log and no column', async () => {
+  const rows = await stack.sql(
+    `SELECT data::text FROM webhook_dispatcher.events WHERE type = 'Subscribed' UNION ALL SELECT s::text FROM webhook_dispatcher.subscriptions s`,
+  );
+  expect(rows.length).toBeGreaterThan(0);
+  const everything = JSON.stringify(rows) + stack.logs();
+  for (const encoding of ['utf8', 'base64', 'hex'])
+    expect(everything.includes(Buffer.from(SECRET).toString(encoding).slice(0, 16))).toBe(false);
+});
