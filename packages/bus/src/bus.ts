@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { STREAMS, type Consumer, type StreamName } from '@assay/contracts';
 import { gauge, type Service } from '@assay/runtime';
-import { openLink, type Link, type Settings } from './connection.ts';
+import { awaitLink, openLink, type Link, type Settings } from './connection.ts';
 import { consume, type Handler } from './consume.ts';
 import { deadLetters } from './dead-letters.ts';
 import { requests } from './requests.ts';
@@ -26,13 +26,13 @@ async function assemble(link: Link) {
 
 /** For short-lived programs. It fails when the broker cannot be reached. */
 export async function connectBus(name: string, settings: Settings) {
-  return (await assemble(await openLink(name, settings, undefined, false))).client;
+  return (await assemble(await openLink(name, settings))).client;
 }
 
 /** For services. It waits for the broker, reconnects for ever, and ties its readiness and shutdown to the service's. */
 export async function openBus(service: Service, settings: Settings) {
   const { log } = service;
-  const link = await openLink(service.name, settings, log, true);
+  const link = await awaitLink(service.name, settings, log);
   const { client, jetStream, serve, stopServing } = await assemble(link);
   service.onStop(() => client.close());
   service.readyWhen('NATS', link.assertConnected);

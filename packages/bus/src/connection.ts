@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Unavailable, type Log, type NatsSettings } from '@assay/runtime';
-import { connect, credsAuthenticator, Events, type NatsConnection } from 'nats';
+import { connect, credsAuthenticator, Events, NatsError, type NatsConnection } from 'nats';
 import type { z } from 'zod';
 
 export type Settings = z.infer<typeof NatsSettings>;
@@ -21,12 +22,7 @@ function serversOf({ NATS_URL }: Settings) {
   return { servers: urls.map(({ host }) => host), user, pass, secure: urls[0]?.protocol === 'tls:' };
 }
 
-export async function openLink(
-  name: string,
-  settings: Settings,
-  log: Log | undefined,
-  patient: boolean,
-): Promise<Link> {
+export async function openLink(name: string, settings: Settings, log?: Log): Promise<Link> {
   const { servers, user, pass, secure } = serversOf(settings);
   const files = {
     caFile: settings.NATS_TLS_CA_FILE,
@@ -42,7 +38,6 @@ export async function openLink(
     ...(secure || files.caFile || files.certFile ? { tls: files } : {}),
     // Replies stay out of _INBOX, which pipeline users may read for their own acknowledgements.
     inboxPrefix: 'assay.inbox',
-    waitOnFirstConnect: patient,
     maxReconnectAttempts: -1,
     reconnectTimeWait: 250,
     pingInterval: 5000,
@@ -72,3 +67,15 @@ export async function openLink(
 
 /** The most that fits in one message beside its headers. */
 export const maxPayload = ({ nats }: Link) => (nats.info?.max_payload ?? 1024 * 1024) - 4096;
+
+/** Waits for a broker that is away, and says why. Refused credentials are no reason to wait. */
+export async function awaitLink(name: string, settings: Settings, log: Log): Promise<Link> {
+  for (; ; await sleep(1000)) {
+    try {
+      return await openLink(name, settings, log);
+    } catch (err) {
+      if (err instanceof NatsError && err.isAuthError()) throw err;
+      log.warn({ err }, 'waiting for NATS');
+    }
+  }
+}

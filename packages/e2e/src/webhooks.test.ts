@@ -152,6 +152,11 @@ describe('a delivery', () => {
       'webhook-signature': `v1,${hmac(`${headers['webhook-id']}.${headers['webhook-timestamp']}.${body}`, 'base64')}`,
     });
 
+    stack.contract.assertFits(
+      ['webhooks', EVENTS[0], 'post', 'requestBody', 'content', 'application/json', 'schema'],
+      JSON.parse(body),
+    );
+
     const file = join(scratchDir(), 'verify.mjs');
     writeFileSync(file, snippets('docs/webhooks.md', 'js')[0]);
     const { isAuthentic } = await import(file);

@@ -43,6 +43,7 @@ export function apiClient(url: string, key: string | undefined, observe: Observe
   }
 
   return {
+    url,
     key,
     send,
     get: <Body>(path: string, headers?: Record<string, string>) => send<Body>('GET', path, undefined, headers),

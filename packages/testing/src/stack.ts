@@ -5,6 +5,7 @@ import { createAccount, createKey, projectRoot, startStack, type StackOptions } 
 import type { Job, Tier } from '@assay/contracts';
 import { apiClient } from './api.ts';
 import { bareNats } from './bare-nats.ts';
+import { contractOf } from './contract.ts';
 import { query, testDatabase } from './database.ts';
 import { scratchDir } from './paths.ts';
 import { eventually } from './wait.ts';
@@ -55,7 +56,9 @@ export async function testStack({ givenServers, ...options }: Options = {}) {
     env: { ...cleanEnv(), ...given, ...options.env },
   });
   const nats = await bareNats(stack.nats_url, { user: options.env?.NATS_USER, pass: options.env?.NATS_PASSWORD });
-  const client = (key: string | undefined) => apiClient(stack.url, key);
+  const contract = await contractOf(stack.url);
+  /** Every answer that a client gets is held to the OpenAPI document. */
+  const client = (key: string | undefined) => apiClient(stack.url, key, contract.observe);
   const run = (args: string[], env: NodeJS.ProcessEnv = {}) => runCli(args, { ASSAY_DATA: stack.dataDir, ...env });
   const signal = (name: string, kind: NodeJS.Signals) => process.kill(stack.supervisor.pids[name] ?? NaN, kind);
 
@@ -64,6 +67,7 @@ export async function testStack({ givenServers, ...options }: Options = {}) {
     /** What the imports at start-up reported. */
     jobs,
     nats,
+    contract,
     api: client(stack.api_key),
     client,
     run,

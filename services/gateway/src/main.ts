@@ -4,6 +4,7 @@ import { listen } from './http/server.ts';
 import { openMeter } from './metering/meter.ts';
 import { catalogRoutes } from './routes/catalog.ts';
 import { checkRoutes } from './routes/checks.ts';
+import { referenceRoutes } from './routes/reference.ts';
 import { sbomRoutes } from './routes/sbom.ts';
 import { usageRoutes } from './routes/usage.ts';
 import { webhookRoutes } from './routes/webhooks.ts';
@@ -20,5 +21,5 @@ await runService('gateway', Settings, async (service, settings) => {
     ...usageRoutes(bus, meter),
     ...webhookRoutes(bus, meter, settings.WEBHOOK_TIERS),
   };
-  await listen(service, settings, api);
+  await listen(service, settings, { ...api, ...referenceRoutes() });
 });

@@ -54,8 +54,8 @@ export async function answerAll(questions: Question[], knowledge: Knowledge, log
         `The answer would be larger than the limit of ${MAX_ANSWER_MIB} MiB. Send fewer items, or leave out include=cves.`,
       );
     }
+    checks.inc({ outcome: 'answered' }, answers.filter((json) => json !== 'null').length);
     slices.push(Buffer.from(`${answers.join('\n')}\n`));
   }
-  checks.inc({ outcome: 'answered' }, questions.length);
   return slices.length === 1 ? (slices[0] as Buffer) : Buffer.concat(slices);
 }

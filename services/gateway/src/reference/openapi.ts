@@ -1,0 +1,125 @@
+import { WEBHOOK_EVENT } from '@assay/contracts';
+import { OPERATIONS, type Operation } from './operations.ts';
+import { componentSchemas, inlineSchema, pathOf, type JsonSchema, type SchemaName } from './schemas.ts';
+
+const AUTHENTICATED = { 401: 'The key is missing, invalid or revoked.', 410: 'The key has been retired.' };
+const BILLED = { 429: 'The monthly quota or the per-minute limit is reached. Nothing was billed.' };
+const ANY = {
+  500: 'An internal error. It is safe to retry.',
+  503: 'A dependency is down, the service is overloaded, or its first import is not finished.',
+};
+
+const count = (description: string) => ({ description, schema: { type: 'integer' } });
+const RETRY = { 'Retry-After': count('Seconds to wait.') };
+const QUOTA = {
+  'X-RateLimit-Limit': count('The monthly quota. Absent without one.'),
+  'X-RateLimit-Remaining': count('Calls left of it.'),
+  'X-RateLimit-Reset': count('When it resets, in seconds since 1970.'),
+};
+
+const content = (name: SchemaName, types = ['application/json']) =>
+  Object.fromEntries(types.map((type) => [type, { schema: { $ref: pathOf(name) } }]));
+
+export interface Described {
+  operationId: string;
+  tags: string[];
+  summary: string;
+  description: string;
+  security?: never[];
+  parameters: { name: string; in: string; required: boolean; description?: string; schema: JsonSchema }[];
+  requestBody?: { required: boolean; content: ReturnType<typeof content> };
+  responses: Record<string, { description: string; headers?: object; content?: ReturnType<typeof content> }>;
+}
+
+function describe(path: string, operation: Operation): Described {
+  const { id, tag, summary, description, query, body, ok, billed } = operation;
+  const { properties = {}, required = [] } = query ? inlineSchema(query) : {};
+  const errors = { ...(operation.public ? {} : AUTHENTICATED), ...(billed && BILLED), ...ANY, ...operation.errors };
+  const failure = ([status, text]: [string, string]): [string, Described['responses'][string]] => [
+    status,
+    {
+      description: text,
+      headers: status === '429' || status === '503' ? RETRY : undefined,
+      content: status === '304' ? undefined : content(status === '410' ? 'RetiredKey' : 'Error'),
+    },
+  ];
+  return {
+    operationId: id,
+    tags: [tag],
+    summary,
+    description,
+    security: operation.public ? [] : undefined,
+    parameters: [
+      ...[...path.matchAll(/{(\w+)}/g)].map(([, name = '']) => ({
+        name,
+        in: 'path',
+        required: true,
+        schema: { type: 'string' as const },
+      })),
+      ...Object.entries(properties as Record<string, JsonSchema>).map(([name, { description: text, ...schema }]) => ({
+        name,
+        in: 'query',
+        required: required.includes(name),
+        description: text,
+        schema,
+      })),
+    ],
+    requestBody: body && { required: true, content: content(body.schema, body.types) },
+    responses: {
+      [ok[0]]: {
+        description: 'Success.',
+        headers: operation.public ? undefined : QUOTA,
+        content: ok[1] && content(ok[1]),
+      },
+      ...Object.fromEntries(Object.entries(errors).map(failure)),
+    },
+  };
+}
+
+const DELIVERY: Described = {
+  operationId: 'receiveCompromise',
+  tags: ['Webhooks'],
+  summary: 'What your endpoint receives',
+  description:
+    'Sent when a package version is first confirmed to be compromised. Verify the signature before you act on it.',
+  security: [],
+  parameters: Object.entries({
+    'X-Service-Signature': '`sha256=` and the hex HMAC-SHA256 of the raw body, keyed with the secret.',
+    'X-Service-Delivery': "The delivery's id, the same on every attempt.",
+    'webhook-id': 'The same id, for Standard Webhooks.',
+    'webhook-timestamp': "This attempt's time, in seconds since 1970.",
+    'webhook-signature': '`v1,` and the base64 HMAC-SHA256 of the id, the timestamp and the body, joined by dots.',
+  }).map(([name, description]) => ({ name, in: 'header', required: true, description, schema: { type: 'string' } })),
+  requestBody: { required: true, content: content('WebhookPayload') },
+  responses: {
+    '2XX': {
+      description: 'Delivered. Anything else, or no answer in 10 seconds, is tried again: five attempts in all.',
+    },
+  },
+};
+
+export function openApiDocument() {
+  const paths: Record<string, Record<string, Described>> = {};
+  for (const [line, operation] of Object.entries(OPERATIONS)) {
+    const [method = '', path = ''] = line.split(' ');
+    (paths[path] ??= {})[method.toLowerCase()] = describe(path, operation);
+  }
+  return {
+    openapi: '3.1.0',
+    info: {
+      title: 'Assay API',
+      version: '1',
+      description:
+        'Is this version safe? Send your key as `Authorization: Bearer <API_KEY>`. Responses may gain fields, so ignore those that you do not know. ' +
+        'This product uses data from the NVD API but is not endorsed or certified by the NVD.',
+      license: { name: 'Apache-2.0', identifier: 'Apache-2.0' },
+    },
+    servers: [{ url: '/' }],
+    security: [{ apiKey: [] }],
+    paths,
+    webhooks: { [WEBHOOK_EVENT]: { post: DELIVERY } },
+    components: { securitySchemes: { apiKey: { type: 'http', scheme: 'bearer' } }, schemas: componentSchemas() },
+  };
+}
+
+export type OpenApiDocument = ReturnType<typeof openApiDocument>;
