@@ -1,3 +1,5 @@
+import { isAscii } from 'node:buffer';
+
 function encodingOf([first, second]: Uint8Array): string {
   if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
   return (first === 0xfe && second === 0xff) || (first === 0 && second) ? 'utf-16be' : 'utf-8';
@@ -9,6 +11,7 @@ function encodingOf([first, second]: Uint8Array): string {
  */
 export function decodeText(bytes: Uint8Array): string {
   const encoding = encodingOf(bytes);
+  if (encoding === 'utf-8' && isAscii(bytes)) return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1');
   try {
     return new TextDecoder(encoding, { fatal: encoding === 'utf-8' }).decode(bytes);
   } catch {

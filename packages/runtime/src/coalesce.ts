@@ -1,8 +1,11 @@
 import { currentSpan, shared, type Span } from './tracing.ts';
 
+/** A group that takes longer than this has probably met a dead or frozen replica, and stops holding up the next. */
+const STALL_MS = 50;
+
 interface Options {
   name: string;
-  /** How many groups may be under way at once. */
+  /** How many groups may be under way at once. A second one starts only when it is full or the first has stalled. */
   concurrency: number;
   maxGroup: number;
 }
@@ -15,8 +18,9 @@ interface Waiter<Input, Output> {
 }
 
 /**
- * Calls that wait at the same moment share one run of `work`, with no timer: an idle system sends each call alone and
- * a busy one sends large groups. `work` returns an output per input, and an Error in its place fails only that call.
+ * Calls that wait at the same moment share one run of `work`. No call waits for company: an idle system sends each
+ * alone and a busy one sends large groups. `work` returns an output per input, and an Error in its place fails only
+ * that call.
  */
 export function coalesce<Input, Output>(
   { name, concurrency, maxGroup }: Options,
@@ -25,30 +29,35 @@ export function coalesce<Input, Output>(
   const waiting: Waiter<Input, Output>[] = [];
   let running = 0;
   let scheduled = false;
+  let newestIsDone = true;
+  let newest: unknown;
+  const stall = setTimeout(() => {
+    newestIsDone = true;
+    schedule();
+  }, STALL_MS).unref();
 
   function schedule() {
-    if (scheduled || running >= concurrency || waiting.length === 0) return;
+    if (scheduled || running >= concurrency || waiting.length < (newestIsDone ? 1 : maxGroup)) return;
     scheduled = true;
     // Everything that arrived in this turn of the event loop joins the group.
     setImmediate(() => void run());
   }
 
   async function run() {
-    scheduled = false;
+    const group = (newest = waiting.splice(0, maxGroup));
     running++;
-    const group = waiting.splice(0, maxGroup);
+    scheduled = newestIsDone = false;
+    stall.refresh();
     schedule();
     try {
       const outputs = await shared(name, group, () => work(group.map(({ input }) => input)));
-      if (outputs.length !== group.length)
-        throw new Error(`${name} gave ${outputs.length} results for ${group.length}`);
-      outputs.forEach((output, at) =>
-        output instanceof Error ? group[at]?.reject(output) : group[at]?.resolve(output),
-      );
+      if (outputs.length !== group.length) throw new Error(`${name} gave ${outputs.length} results for ${group.length}`);
+      outputs.forEach((output, at) => (output instanceof Error ? group[at]?.reject(output) : group[at]?.resolve(output)));
     } catch (error) {
       for (const waiter of group) waiter.reject(error);
     }
     running--;
+    if (newest === group) [newestIsDone, newest] = [true, undefined];
     schedule();
   }
 

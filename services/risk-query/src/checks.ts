@@ -4,6 +4,7 @@ import { counter, Rejected, Unavailable, type Log } from '@assay/runtime';
 import { answer } from './answer.ts';
 import type { Dossier, Target } from './dossier.ts';
 import type { Knowledge } from './knowledge.ts';
+import { planFor } from './plan.ts';
 
 /** A large request gives way to others after this many questions. */
 const SLICE = 128;
@@ -28,7 +29,8 @@ async function answerSlice(questions: Question[], knowledge: Knowledge, log: Log
     const lookup = (target: Target) => knowledge.cached(target) ?? loaded?.get(target.key) ?? void missing.push(target);
     questions.forEach((question, at) => {
       try {
-        answers[at] ??= answer(question, knowledge, lookup);
+        const plan = answers[at] === undefined ? planFor(question, knowledge, lookup) : undefined;
+        if (plan) answers[at] = answer(question, plan, knowledge.dataset);
       } catch (err) {
         log.error({ err, product: question[0], version: question[1] }, 'a check failed');
         checks.inc({ outcome: 'failed' });

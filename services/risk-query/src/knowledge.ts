@@ -5,6 +5,8 @@ import { coalesce } from '@assay/runtime';
 import { LRUCache } from 'lru-cache';
 import { datasetOf, type Dataset } from './dataset.ts';
 import { compileDossier, productKey, subjectsOf, type Dossier, type Target } from './dossier.ts';
+import { PlanCache } from './plan-cache.ts';
+import type { Plan } from './plan.ts';
 import { References } from './references.ts';
 import { changesBetween, currentGeneration } from './store/changes.ts';
 import { feedStates } from './store/feeds.ts';
@@ -22,6 +24,7 @@ export class Knowledge {
   /** Subjects with data, and whether that is advisories, incidents or both. */
   subjects = new Map<string, number>();
   readonly references = new References();
+  readonly plans = new PlanCache<Plan>();
   private readonly dossiers: LRUCache<string, Dossier>;
   private confirmedAtMs = -Infinity;
 
@@ -29,7 +32,7 @@ export class Knowledge {
     private readonly db: Database,
     cacheBytes: number,
   ) {
-    this.dossiers = new LRUCache({ maxSize: cacheBytes, sizeCalculation: ({ bytes }) => bytes });
+    this.dossiers = new LRUCache({ maxSize: cacheBytes, sizeCalculation: ({ bytes }) => bytes, dispose: () => this.plans.clear() });
   }
 
   isFresh = () => performance.now() - this.confirmedAtMs < MAX_STALENESS_MS;
@@ -84,6 +87,7 @@ export class Knowledge {
       if (flag === HAS_ADVISORIES && subject.startsWith('npm:'))
         this.references.noteNpmSpelling(splitSubject(subject)[1]);
     }
+    this.plans.clear();
     this.dataset = dataset;
     this.generation = generation;
   }

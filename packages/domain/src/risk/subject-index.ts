@@ -76,7 +76,8 @@ const excludedEdition = (version: string) =>
 export function buildProductIndex(rules: ProductRules, entries: Entry[], signals: Signals): SubjectIndex {
   const { rewrite = (version: string) => version, lines = {}, foreignEditions = [] } = rules;
   const scheme = productScheme(rewrite);
-  const lineOf = (version: string) => Object.keys(lines).find((line) => lines[line]?.test(version));
+  const lineNames = Object.keys(lines);
+  const lineOf = (version: string) => lineNames.find((line) => lines[line]?.test(version));
   const prefixOf = (version: string) => splitVersion(rewrite(version))?.prefix;
 
   const findings = groupFindings(entries, signals)
@@ -134,10 +135,11 @@ export function buildProductIndex(rules: ProductRules, entries: Entry[], signals
         lineOf(upstream),
         excludedEdition(typed),
       ] as const;
-      const timeline = timelines.get(variant.join()) ?? build(...variant);
-      timelines.set(variant.join(), timeline);
-      const note = `Checked as upstream version ${upstream}. Your distribution may have patched it.`;
-      return { timeline, segment: timeline.segmentOf(key), ...(upstream === rewritten ? {} : { note }) };
+      const name = variant.some(Boolean) ? variant.join() : '';
+      let timeline = timelines.get(name);
+      if (!timeline) timelines.set(name, (timeline = build(...variant)));
+      const note = upstream === rewritten ? undefined : `Checked as upstream version ${upstream}. Your distribution may have patched it.`;
+      return { timeline, segment: timeline.segmentOf(key), note };
     },
   };
 }

@@ -1,4 +1,5 @@
 import { HIGHEST, numberKey, releaseKey, type Key } from './key.ts';
+import { remember } from './remember.ts';
 import type { Scheme } from './scheme.ts';
 
 const VERSION = new RegExp(
@@ -13,7 +14,7 @@ const VERSION = new RegExp(
 
 const localKey = (part: string) => (/^\d+$/.test(part) ? `2${numberKey(part)}` : `1${part} `);
 
-function parse(text: string): Key | null {
+function toKey(text: string): Key | null {
   const match = VERSION.exec(text.trim().toLowerCase());
   if (!match) return null;
   const [, epoch = '', release = '', preWord, preNumber = '', implicitPost, namedPost, dev, local] = match;
@@ -30,6 +31,8 @@ function parse(text: string): Key | null {
     (local === undefined ? '' : local.split(/[-_.]/).map(localKey).join(''))
   );
 }
+
+const parse = remember(toKey);
 
 /** A bound from before PEP 440, such as `2.1.0-final`, counts as the release that it starts with. */
 const bound = (text: string) => parse(text) ?? parse(/^v?\d+(?:\.\d+)+/.exec(text.trim())?.[0] ?? '');

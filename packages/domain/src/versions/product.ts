@@ -1,4 +1,5 @@
 import { HIGHEST, numberKey, releaseKey, type Key } from './key.ts';
+import { remember } from './remember.ts';
 import type { Scheme } from './scheme.ts';
 
 // What may follow the release numbers, in ascending order: 1.0rc1 < 1.0 < 1.0p1 < 1.0a.
@@ -26,14 +27,16 @@ interface Parts {
   prefix: string;
   release: string;
   suffix: string;
+  /** The key, short of its ending. */
+  stem: Key;
 }
 
-export function splitVersion(text: string): Parts | null {
+export const splitVersion = remember((text): Parts | null => {
   const match = SHAPE.exec(text.trim().toLowerCase());
   if (!match) return null;
   const [, prefix = '', release = '', suffix = ''] = match;
-  return { prefix: prefix === 'v' ? '' : prefix, release, suffix };
-}
+  return { prefix: prefix === 'v' ? '' : prefix, release, suffix, stem: releaseKey(release) + suffixKey(suffix) };
+});
 
 function suffixKey(suffix: string): Key {
   if (suffix === '') return '';
@@ -53,27 +56,24 @@ function suffixKey(suffix: string): Key {
   return key;
 }
 
+const keyWith = (ending: (parts: Parts) => Key) =>
+  remember((text) => {
+    const parts = splitVersion(text);
+    return parts && `${parts.prefix} ${ending(parts)}`;
+  });
+
+const bound = keyWith(({ stem }) => stem + END);
+
+const COMMON: Required<Scheme> = {
+  bound,
+  parse: remember((text) => (TYPED_VERSION.test(text) && !NOT_A_VERSION.test(text) ? bound(text) : null)),
+  floor: keyWith(({ stem }) => stem),
+  // "Through 7.7" includes 7.7p1, but "through 1.0.1" does not include 1.0.1a.
+  ceiling: keyWith(({ release, suffix, stem }) => (/^\.[*x]$/.test(suffix) ? release.split('.').map(numberKey).join('') : stem + PATCH_LEVEL) + HIGHEST),
+};
+
 /** One scheme for all products. `rewrite` brings a product's own spellings into the common form first. */
 export function productScheme(rewrite: (text: string) => string = (text) => text): Scheme {
-  const read = (text: string, ending: (parts: Parts) => Key): Key | null => {
-    const parts = splitVersion(rewrite(text.trim().toLowerCase()));
-    return parts && `${parts.prefix} ${ending(parts)}`;
-  };
-  const stem = ({ release, suffix }: Parts) => releaseKey(release) + suffixKey(suffix);
-  const bound = (text: string) => read(text, (parts) => stem(parts) + END);
-
-  return {
-    bound,
-    parse(text) {
-      const typed = text.trim().toLowerCase();
-      return TYPED_VERSION.test(typed) && !NOT_A_VERSION.test(typed) ? bound(typed) : null;
-    },
-    floor: (text) => read(text, stem),
-    ceiling: (text) =>
-      read(text, (parts) => {
-        if (/^\.[*x]$/.test(parts.suffix)) return parts.release.split('.').map(numberKey).join('') + HIGHEST;
-        // "Through 7.7" includes 7.7p1, but "through 1.0.1" does not include 1.0.1a.
-        return stem(parts) + PATCH_LEVEL + HIGHEST;
-      }),
-  };
+  const adapt = (read: (text: string) => Key | null) => (text: string) => read(rewrite(text.trim().toLowerCase()));
+  return { parse: adapt(COMMON.parse), bound: adapt(COMMON.bound), floor: adapt(COMMON.floor), ceiling: adapt(COMMON.ceiling) };
 }

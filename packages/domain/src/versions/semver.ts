@@ -1,4 +1,5 @@
 import { numberKey, type Key } from './key.ts';
+import { remember } from './remember.ts';
 import type { Scheme } from './scheme.ts';
 
 // Early npm allowed `1.0.0beta`, and such versions are still installed.
@@ -15,7 +16,7 @@ function toKey(match: RegExpExecArray | null): Key | null {
   return numberKey(major) + numberKey(minor) + numberKey(patch) + stage;
 }
 
-const parse = (text: string) => toKey(VERSION.exec(text.trim()));
+const parse = remember((text) => toKey(VERSION.exec(text.trim())));
 const bound = (text: string) => parse(text) ?? toKey(SLOPPY_BOUND.exec(text.trim()));
 
 export const semver: Scheme = { parse, bound, ceiling: bound };

@@ -7,6 +7,8 @@ import type { Settings } from '../settings.ts';
 import { requestPipeline, type Pipeline } from './handle.ts';
 import { Refusal, type Call, type Routes } from './reply.ts';
 
+const HOT_PATH = '/v1/check';
+
 function application(routes: Routes, { handler }: Pipeline): RequestListener {
   const app = express().disable('x-powered-by').set('query parser', false);
   const refusing = (name: string, refusal: Refusal) => handler(name, () => Promise.reject(refusal));
@@ -28,7 +30,11 @@ function application(routes: Routes, { handler }: Pipeline): RequestListener {
   app.use((error: unknown, request: Request, response: Response, next: NextFunction) =>
     error instanceof URIError ? badPath(request, response) : next(error),
   );
-  return app;
+
+  // Express's routing and its patching of each request cost as much as all the rest of a check.
+  const check = routes[HOT_PATH]?.GET;
+  const direct = check && handler(HOT_PATH, check);
+  return (request, response) => (direct && request.method === 'GET' && request.url?.startsWith(`${HOT_PATH}?`) ? direct(request, response) : void app(request, response));
 }
 
 const CLIENT_ERRORS: Record<string, [status: number, detail: string]> = {

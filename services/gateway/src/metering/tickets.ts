@@ -12,7 +12,7 @@ import {
 import { coalesce } from '@assay/runtime';
 import type { Releases } from './releases.ts';
 
-const GROUPING = { concurrency: 2, maxGroup: 512 };
+const GROUPING = { concurrency: 8, maxGroup: 512 };
 
 interface Ask {
   credential: string;

@@ -39,7 +39,7 @@ function batchBody(questions: Question[], reply: Uint8Array): Uint8Array | Uint8
 }
 
 export function checkRoutes(bus: Bus, meter: Meter): Routes {
-  const checkOne = coalesce<Question, Uint8Array>({ name: 'check', concurrency: 2, maxGroup: 128 }, async (questions) =>
+  const checkOne = coalesce<Question, Uint8Array>({ name: 'check', concurrency: 8, maxGroup: 128 }, async (questions) =>
     splitAnswers(await bus.request(riskQuery.check, questions)).map(
       (answer) => answer ?? new Error('risk-query failed on this check'),
     ),

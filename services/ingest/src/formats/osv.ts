@@ -8,7 +8,6 @@ import {
   productScheme,
   spansOfEvents,
   toInterval,
-  type Scheme,
 } from '@assay/domain';
 import { readLines, type Bytes } from '../read/bytes.ts';
 import { jsonEntries } from '../read/zip.ts';
@@ -28,20 +27,7 @@ export interface Covered {
   versions: string[];
 }
 
-/** A few thousand version strings recur in a million list entries. */
-function remembering(scheme: Scheme): Scheme {
-  const keys = new Map<string, string | null>();
-  return {
-    ...scheme,
-    parse(text) {
-      if (keys.size > 100_000) keys.clear();
-      let key = keys.get(text);
-      if (key === undefined) keys.set(text, (key = scheme.parse(text)));
-      return key;
-    },
-  };
-}
-const SCHEMES = { npm: PACKAGE_SCHEMES.npm, pypi: remembering(PACKAGE_SCHEMES.pypi), bitnami: productScheme() };
+const SCHEMES = { ...PACKAGE_SCHEMES, bitnami: productScheme() };
 
 function covered({ package: named, ranges, versions }: OsvAffected): Covered[] {
   const ecosystem = OSV_ECOSYSTEMS.get(named?.ecosystem.toLowerCase() ?? '');

@@ -1,0 +1,52 @@
+import type { Ecosystem, Question } from '@assay/contracts';
+import { buildPackageIndex } from '@assay/domain';
+import type { Dossier, Target } from './dossier.ts';
+import type { Knowledge } from './knowledge.ts';
+import { lookAlike } from './look-alike.ts';
+import { resolve, type PackageTarget } from './resolve.ts';
+
+/** Undefined when the dossier is not in memory. */
+export type Lookup = (target: Target) => Dossier | undefined;
+
+/** One thing that a name may mean, with the part of the result that does not depend on the version. */
+export interface Reading {
+  /** Undefined when it is not supported. */
+  dossier: Dossier | undefined;
+  obscurity: number;
+  typosquat: boolean;
+  /** Fields of the result as JSON, without braces. */
+  json: string;
+}
+
+/** What a name means. It has two readings when both registries know it, the more popular first. */
+export type Plan = [Reading] | [Reading, Reading];
+
+const NO_SIGNALS = { nvd: () => undefined, exploited: () => false, epss: () => undefined };
+const emptyDossier = (ecosystem: Ecosystem): Dossier => ({ index: buildPackageIndex(ecosystem, [], NO_SIGNALS), incidents: undefined, bytes: 0 });
+/** For popular packages against which there is nothing. */
+export const CLEAN = { npm: emptyDossier('npm'), pypi: emptyDossier('pypi') };
+
+/** Undefined when it needs a dossier that `lookup` does not have. */
+export function planFor(question: Question, knowledge: Knowledge, lookup: Lookup): Plan | undefined {
+  const [name, , scope] = question;
+  const known = knowledge.plans.get(scope, name);
+  if (known) return known;
+  const { product, packages } = resolve(question, knowledge);
+
+  function reading(dossier: Dossier | undefined, chosen?: PackageTarget): Reading {
+    const ecosystem = chosen?.ecosystem ?? (scope === 'product' ? null : scope);
+    const typosquat = product || scope === 'product' ? null : lookAlike(name, ecosystem, chosen, knowledge.references);
+    const also_in = packages.map((target) => target.ecosystem).filter((other) => other !== ecosystem);
+    const dataset = knowledge.dataset.starter ? 'starter' : undefined;
+    const json = JSON.stringify({ ecosystem, also_in, supply_chain_monitored: chosen?.monitored ?? false, typosquat, dataset }).slice(1, -1);
+    return { dossier, obscurity: chosen?.obscurity ?? Infinity, typosquat: typosquat !== null, json };
+  }
+
+  // Names that nobody knows are without number, so their plans are not kept.
+  if (product ? !product.hasData : packages.length === 0) return [reading(undefined)];
+  const dossiers = product ? [lookup(product.target)] : packages.map((target) => (target.flags ? lookup(target) : CLEAN[target.ecosystem]));
+  if (dossiers.includes(undefined)) return undefined;
+  const plan = (product ? [reading(dossiers[0])] : packages.map((target, at) => reading(target.monitored ? dossiers[at] : undefined, target))) as Plan;
+  knowledge.plans.set(scope, name, plan);
+  return plan;
+}
