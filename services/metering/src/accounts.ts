@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Account, Key } from '@assay/contracts';
+import { portalKeyId, type Account, type Key } from '@assay/contracts';
 import type { Database } from '@assay/event-store';
 import { decide, evolve, type Command } from './rules/account.ts';
 import type { AccountLog } from './store/account-log.ts';
@@ -51,6 +51,7 @@ export function accounts(db: Database, log: AccountLog, now: () => number) {
     async changeKey({ account_id, key_id, change: wanted }: Args<'ChangeKey'> & { account_id?: string }) {
       const [key] = await keys({ account_id, key_id });
       if (!key) return { refused: 'unknown_key' as const };
+      if (key_id === portalKeyId(key.account_id)) return { refused: 'built_in_key' as const };
       await run(key.account_id, { type: 'ChangeKey', key_id, change: wanted });
       return (await keys({ key_id }))[0] as Key;
     },

@@ -4,6 +4,7 @@ import { openDatabase, relayOutbox } from '@assay/event-store';
 import { runService } from '@assay/runtime';
 import { accounts as openAccounts } from './accounts.ts';
 import { admitAll } from './admission.ts';
+import { servePortal } from './portal/serve.ts';
 import { Settings } from './settings.ts';
 import { accountLog } from './store/account-log.ts';
 import { applySettlements, expireAbandoned, release, rollUp } from './store/ledger.ts';
@@ -66,5 +67,6 @@ await runService('metering', Settings, async (service, settings) => {
       ? { refused: 'unknown_account' as const }
       : accounts.keys({ account_id }),
   );
+  servePortal(service, bus, db, log, now);
   bus.serve(rebuild('metering'), async () => ({ events: await log.rebuild() }));
 });

@@ -107,7 +107,7 @@ export const metering = {
       account_id: Name.optional(),
       change: z.union([z.object({ status: z.enum(['revoked', 'retired']) }), z.object({ name: Name })]),
     }),
-    orRefusal(Key, 'unknown_key'),
+    orRefusal(Key, 'unknown_key', 'built_in_key'),
   ),
   listKeys: operation('metering.key.list', OfAccount.partial(), orRefusal(z.array(Key), 'unknown_account')),
 };

@@ -6,7 +6,8 @@ export type AccountEvent =
   | { type: 'IncludedCallsChanged'; included_calls: number }
   | { type: 'KeyCreated'; key_id: string; name: string; hash: string; prefix: string }
   | { type: 'KeyRenamed'; key_id: string; name: string }
-  | { type: 'KeyRevoked' | 'KeyRetired'; key_id: string };
+  | { type: 'KeyRevoked' | 'KeyRetired'; key_id: string }
+  | { type: 'IdentityLinked' | 'IdentityUnlinked'; issuer: string; subject: string };
 
 export type Command =
   | { type: 'CreateAccount'; name: string; tier: Tier; included_calls: number }

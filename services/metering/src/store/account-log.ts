@@ -33,6 +33,14 @@ function projectOne(sql: Sql, { stream: account, event, time }: Recorded<Account
     case 'KeyRevoked':
     case 'KeyRetired':
       return sql.query('UPDATE keys SET status = $2 WHERE key_id = $1', [event.key_id, KEY_STATUS_AFTER[event.type]]);
+    case 'IdentityLinked':
+      return sql.query('INSERT INTO identities VALUES ($1, $2, $3)', [event.issuer, event.subject, account]);
+    case 'IdentityUnlinked':
+      return sql.query('DELETE FROM identities WHERE (issuer, subject, account_id) = ($1, $2, $3)', [
+        event.issuer,
+        event.subject,
+        account,
+      ]);
   }
 }
 

@@ -1,4 +1,5 @@
 import { EVENT_LOG, type Migration } from '@assay/event-store';
+import { IDENTITIES, SIGN_INS } from '../portal/schema.ts';
 
 export const MIGRATIONS: Migration[] = [
   EVENT_LOG,
@@ -27,6 +28,7 @@ export const MIGRATIONS: Migration[] = [
       );
       CREATE INDEX ON reservations (closed_at);`,
   },
+  SIGN_INS,
 ];
 
 export const PROJECTIONS = {
@@ -36,6 +38,7 @@ export const PROJECTIONS = {
     key_id text PRIMARY KEY, account_id text NOT NULL, hash text NOT NULL UNIQUE, prefix text NOT NULL, name text NOT NULL,
     status text NOT NULL, created_at timestamptz NOT NULL);
     CREATE INDEX ON keys (account_id)`,
+  identities: IDENTITIES,
   meters: `CREATE TABLE meters (
     account_id text PRIMARY KEY, period_start_ms float8 NOT NULL DEFAULT 0, taken bigint NOT NULL DEFAULT 0,
     recent_ms float8[] NOT NULL DEFAULT '{}') WITH (fillfactor = 50)`,
