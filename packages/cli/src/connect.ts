@@ -24,6 +24,9 @@ export async function withBus<Result>(work: (bus: Client) => Promise<Result>): P
 const REFUSALS: Record<string, string> = {
   unknown_account: 'There is no such account. See `assay account list`',
   unknown_key: 'There is no such key. See `assay key list`',
+  built_in_key: 'The Portal key is built in and cannot be changed. To end sessions, use `assay account sign-out`',
+  unknown_identity: 'No account has this identity. See `assay account identities`',
+  identity_taken: 'Another account has this identity. Run `assay account unlink-identity` first',
   unknown_job: 'The import is no longer known to ingest. Run it again',
   not_platform: 'Only accounts on the platform tier have a contract figure',
 };

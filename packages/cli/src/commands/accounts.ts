@@ -3,6 +3,7 @@ import { Argument, Option, type Command } from 'commander';
 import { wholeNumber } from '../arguments.ts';
 import { accepted, withBus, type Client } from '../connect.ts';
 import { fieldList, show, tableOf } from '../output.ts';
+import { addSignIn } from './sign-in.ts';
 
 export async function createKey(bus: Client, account_id: string, name: string) {
   const { apiKey, hash, prefix } = newApiKey();
@@ -61,6 +62,7 @@ export function addAccounts(program: Command): void {
         accepted(await withBus((bus) => bus.request(metering.setIncludedCalls, { account_id, included_calls }))),
       ),
     );
+  addSignIn(account);
 
   const key = program.command('key').description('manage API keys');
   key

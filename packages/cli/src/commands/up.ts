@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
-import { riskQuery } from '@assay/contracts';
+import { LOGIN_LINK_TTL_MINUTES, riskQuery } from '@assay/contracts';
 import type { Command } from 'commander';
 import { wholeNumber } from '../arguments.ts';
 import { describeJob, progressBar } from '../jobs.ts';
@@ -8,6 +8,7 @@ import { wantsJson } from '../output.ts';
 import { dataDirOf, userPath } from '../paths.ts';
 import { startStack, type Stack } from '../stack/index.ts';
 import { readStackFile } from '../stack/state.ts';
+import { createLoginLink } from './sign-in.ts';
 
 interface Options {
   feeds?: string;
@@ -17,9 +18,11 @@ interface Options {
   replicas: number;
 }
 
-async function banner({ url, api_key, dataDir, bus }: Stack): Promise<string> {
+async function banner({ url, api_key, account_id, dataDir, bus }: Stack): Promise<string> {
   const coverage = await bus.request(riskQuery.coverage, {}, 30_000);
   const start = process.env.npm_lifecycle_event === 'start' ? 'npm start --' : 'assay up';
+  const assay = start === 'assay up' ? 'assay' : 'npm run -s assay --';
+  const link = await createLoginLink(bus, account_id, process.env.PUBLIC_URL || url);
   const count = (value: number) => value.toLocaleString('en');
   const stale = coverage.feeds.filter((feed) => feed.stale).map(({ feed }) => feed);
   const data = coverage.dataset
@@ -37,6 +40,9 @@ async function banner({ url, api_key, dataDir, bus }: Stack): Promise<string> {
     ...(stale.length > 0 ? [`Warning: the data of ${stale.join(', ')} is stale.`] : []),
     '',
     `curl -s -H 'Authorization: Bearer ${api_key}' '${url}/v1/check?product=log4j&version=2.14.1'`,
+    '',
+    `Portal: ${link.url}`,
+    `That link signs in once, within ${LOGIN_LINK_TTL_MINUTES} minutes. For another, run \`${assay} account login-link\`.`,
     '',
     `Data and logs are in ${dataDir}. Ctrl-C stops everything.`,
   ].join('\n');
