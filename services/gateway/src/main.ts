@@ -2,6 +2,7 @@ import { openBus } from '@assay/bus';
 import { runService } from '@assay/runtime';
 import { listen } from './http/server.ts';
 import { openMeter } from './metering/meter.ts';
+import { portalRoutes } from './portal/index.ts';
 import { catalogRoutes } from './routes/catalog.ts';
 import { checkRoutes } from './routes/checks.ts';
 import { sbomRoutes } from './routes/sbom.ts';
@@ -20,5 +21,5 @@ await runService('gateway', Settings, async (service, settings) => {
     ...usageRoutes(bus, meter),
     ...webhookRoutes(bus, meter, settings.WEBHOOK_TIERS),
   };
-  await listen(service, settings, api);
+  await listen(service, settings, { ...api, ...portalRoutes(bus, service.log, settings, api) });
 });

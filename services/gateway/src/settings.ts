@@ -1,6 +1,7 @@
 import { Tier } from '@assay/contracts';
 import { ServiceSettings, setting } from '@assay/runtime';
 import type { z } from 'zod';
+import { PortalSettings, requireWholeOidc } from './portal/settings.ts';
 
 export const Settings = ServiceSettings.extend({
   PORT: setting.port().default(8080),
@@ -11,5 +12,6 @@ export const Settings = ServiceSettings.extend({
     .prefault('platform_starter')
     .transform((tiers): Tier[] => ['platform_starter', ...tiers]),
   SHUTDOWN_DELAY_MS: setting.amount().max(15_000).default(5000),
-});
+  ...PortalSettings.shape,
+}).superRefine(requireWholeOidc);
 export type Settings = z.infer<typeof Settings>;

@@ -1,0 +1,27 @@
+import { setting } from '@assay/runtime';
+import { z } from 'zod';
+
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
+function isSafeIssuer(issuer: string): boolean {
+  const url = URL.parse(issuer);
+  return url?.protocol !== 'http:' || LOOPBACK.test(url.hostname);
+}
+
+export const PortalSettings = z.object({
+  PUBLIC_URL: setting.url().optional(),
+  OIDC_ISSUER: setting.url().refine(isSafeIssuer, 'must be https, unless it is on loopback').optional(),
+  OIDC_CLIENT_ID: setting.text().optional(),
+  /** Left out for a public client, which PKCE alone protects. */
+  OIDC_CLIENT_SECRET: setting.text().optional(),
+  OIDC_AUTO_CREATE_ACCOUNTS: setting.flag().default(false),
+});
+export type PortalSettings = z.infer<typeof PortalSettings>;
+
+/** Half a set-up stops the start, rather than silently leaving single sign-on off. */
+export function requireWholeOidc(settings: PortalSettings, context: z.RefinementCtx): void {
+  if (!settings.OIDC_ISSUER && !settings.OIDC_CLIENT_ID && !settings.OIDC_CLIENT_SECRET) return;
+  for (const name of ['OIDC_ISSUER', 'OIDC_CLIENT_ID', 'PUBLIC_URL'] as const) {
+    if (!settings[name]) context.addIssue({ code: 'custom', path: [name], message: 'is required for OpenID Connect' });
+  }
+}

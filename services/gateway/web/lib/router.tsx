@@ -1,0 +1,29 @@
+import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
+import { useWindowEvent } from './hooks.ts';
+
+export function navigate(to: string, how: 'pushState' | 'replaceState' = 'pushState'): void {
+  history[how](null, '', to);
+  dispatchEvent(new PopStateEvent('popstate'));
+}
+
+/** The page's name, such as `keys`, and the URL's fragment. */
+export function useLocation() {
+  const read = () => ({ page: location.pathname.split('/')[2] ?? '', fragment: location.hash.slice(1) });
+  const [place, setPlace] = useState(read);
+  useWindowEvent('popstate', () => setPlace(read()));
+  return place;
+}
+
+export function Link({ to, current, children }: { to: string; current?: boolean; children: ComponentChildren }) {
+  function follow(event: MouseEvent) {
+    if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    navigate(to);
+  }
+  return (
+    <a href={to} aria-current={current ? 'page' : undefined} onClick={follow}>
+      {children}
+    </a>
+  );
+}

@@ -1,0 +1,129 @@
+import type { CheckResult, SbomResponse } from '@assay/contracts';
+import { useState } from 'preact/hooks';
+import { api } from '../lib/api.ts';
+import { REGISTRY_NAMES } from '../lib/format.ts';
+import { onSubmit, VERBATIM } from '../lib/forms.ts';
+import { useAction } from '../lib/hooks.ts';
+import { Empty, Failure, PageTitle } from '../parts/basics.tsx';
+import { Result } from '../parts/result.tsx';
+import { SbomReport } from '../parts/sbom-report.tsx';
+import { VERDICTS } from '../parts/verdict.tsx';
+
+const MAX_SBOM_BYTES = 4 * 1024 * 1024;
+
+type Answer = { result: CheckResult } | { report: SbomResponse; fileName: string };
+
+async function checkOne(field: (name: string) => string): Promise<Answer> {
+  const query = new URLSearchParams({
+    product: field('product').trim(),
+    version: field('version').trim(),
+    include: 'cves',
+  });
+  if (field('ecosystem')) query.set('ecosystem', field('ecosystem'));
+  return { result: await api<CheckResult>('GET', `/check?${query.toString()}`) };
+}
+
+async function checkSbom(file: File): Promise<Answer> {
+  if (file.size > MAX_SBOM_BYTES) throw new Error('This file is larger than the limit of 4 MiB.');
+  return { report: await api<SbomResponse>('POST', '/sbom?include=cves', file), fileName: file.name };
+}
+
+const announce = (answer: Answer) =>
+  'result' in answer ? `Verdict: ${VERDICTS[answer.result.verdict].label}` : 'The SBOM has been checked.';
+
+function DropZone({ onFile }: { onFile: (file: File) => void }) {
+  const [over, setOver] = useState(false);
+  const take = (file: File | undefined) => file && onFile(file);
+  return (
+    <label
+      class={over ? 'drop over' : 'drop'}
+      onDragOver={(event) => {
+        event.preventDefault();
+        setOver(true);
+      }}
+      onDragLeave={() => setOver(false)}
+      onDrop={(event) => {
+        event.preventDefault();
+        setOver(false);
+        take(event.dataTransfer?.files[0]);
+      }}
+    >
+      <span>
+        Or drop an SBOM here, or <u>choose a file</u>
+      </span>
+      <small class="muted">CycloneDX or SPDX JSON, up to 4 MiB and 2,000 components</small>
+      <input
+        class="unseen"
+        type="file"
+        onChange={({ currentTarget: input }) => {
+          take(input.files?.[0]);
+          input.value = ''; // So that the same file can be chosen again.
+        }}
+      />
+    </label>
+  );
+}
+
+export function CheckPage() {
+  const [answer, setAnswer] = useState<Answer>();
+  const { run, busy, error } = useAction();
+  const given = new URLSearchParams(location.search);
+  const [registry, setRegistry] = useState(given.get('ecosystem') ?? '');
+  const ask = (question: () => Promise<Answer>) =>
+    run(() => {
+      setAnswer(undefined);
+      return question().then(setAnswer);
+    });
+
+  return (
+    <>
+      <PageTitle title="Check">A check counts as one call, and so does each row of an SBOM.</PageTitle>
+      <section class="card" aria-label="What to check">
+        <form class="fields" onSubmit={onSubmit((field) => ask(() => checkOne(field)))}>
+          <label class="grow">
+            Package or product
+            <input
+              name="product"
+              defaultValue={given.get('product') ?? ''}
+              placeholder="log4j"
+              required
+              {...VERBATIM}
+            />
+          </label>
+          <label>
+            Version
+            <input name="version" placeholder="2.14.1" required {...VERBATIM} />
+          </label>
+          <label>
+            Registry
+            <select name="ecosystem" value={registry} onChange={(event) => setRegistry(event.currentTarget.value)}>
+              <option value="">Any</option>
+              {Object.entries(REGISTRY_NAMES).map(([value, name]) => (
+                <option value={value}>{name}</option>
+              ))}
+            </select>
+          </label>
+          <button class="primary" aria-busy={busy}>
+            Check
+          </button>
+        </form>
+        <DropZone onFile={(file) => ask(() => checkSbom(file))} />
+      </section>
+      <p class="unseen" role="status">
+        {answer && announce(answer)}
+      </p>
+      <Failure error={error} />
+      {!answer && !error && (
+        <Empty>{busy ? 'Checking…' : 'The verdict, its reasons and the version to move to will appear here.'}</Empty>
+      )}
+      {answer &&
+        ('result' in answer ? (
+          <section class={`card accent ${VERDICTS[answer.result.verdict].tone}`} aria-label="Result">
+            <Result result={answer.result} />
+          </section>
+        ) : (
+          <SbomReport {...answer} />
+        ))}
+    </>
+  );
+}

@@ -1,0 +1,135 @@
+import type { Attempt, DeliveryPage, WebhookDelivery } from '@assay/contracts';
+import { useEffect, useState } from 'preact/hooks';
+import { api } from '../lib/api.ts';
+import { capitalized, REGISTRY_NAMES } from '../lib/format.ts';
+import { useAction, useResource } from '../lib/hooks.ts';
+import { Badge, Empty, Failure, Loaded, When, type Tone } from './basics.tsx';
+import { Dialog } from './dialog.tsx';
+import { Table } from './table.tsx';
+
+const PAGE_SIZE = 10;
+const POLL_MS = { pending: 1000, settled: 15_000 };
+const TONES: Record<WebhookDelivery['status'], Tone> = {
+  pending: 'warn',
+  delivered: 'good',
+  failed: 'bad',
+  cancelled: 'plain',
+};
+
+const outcomeOf = ({ status_code, error }: Attempt) => (status_code ? `HTTP ${status_code}` : error);
+const subjectOf = ({ payload }: WebhookDelivery) =>
+  payload.source === 'test'
+    ? 'Test delivery'
+    : `${payload.package} ${payload.version} on ${REGISTRY_NAMES[payload.ecosystem]}`;
+
+function LastAttempt({ delivery: { attempts, next_attempt_at } }: { delivery: WebhookDelivery }) {
+  const last = attempts.at(-1);
+  if (!last) return <span class="muted">None yet</span>;
+  return (
+    <>
+      {outcomeOf(last)}{' '}
+      <small class="muted">
+        attempt {attempts.length}
+        {next_attempt_at && (
+          <>
+            , next <When time={next_attempt_at} />
+          </>
+        )}
+      </small>
+    </>
+  );
+}
+
+const Delivery = ({ delivery, onClose }: { delivery: WebhookDelivery; onClose: () => void }) => (
+  <Dialog title={subjectOf(delivery)} onClose={onClose}>
+    <p class="muted">Delivery {delivery.id}</p>
+    <pre>{JSON.stringify(delivery.payload, null, 2)}</pre>
+    <Table
+      label="Attempts"
+      rows={delivery.attempts}
+      columns={[
+        { title: 'Attempted', cell: ({ at }) => new Date(at).toLocaleString('en') },
+        { title: 'Outcome', cell: outcomeOf },
+        { title: 'Took', kind: 'number', cell: ({ duration_ms }) => `${duration_ms} ms` },
+      ]}
+    />
+  </Dialog>
+);
+
+export function DeliveryLog({ subscriptionId }: { subscriptionId: string }) {
+  const path = `/webhooks/${subscriptionId}/deliveries`;
+  const [cursors, setCursors] = useState<string[]>([]);
+  const [opened, setOpened] = useState<WebhookDelivery>();
+  const cursor = cursors.at(-1);
+  const log = useResource(
+    () => api<DeliveryPage>('GET', `${path}?limit=${PAGE_SIZE}${cursor ? `&cursor=${cursor}` : ''}`),
+    [cursor],
+  );
+  const { run, error } = useAction();
+
+  useEffect(() => {
+    const pending = log.value?.deliveries.some(({ status }) => status === 'pending');
+    const timer = setTimeout(log.reload, pending ? POLL_MS.pending : POLL_MS.settled);
+    return () => clearTimeout(timer);
+  }, [log.value, log.error]);
+
+  const actions = (delivery: WebhookDelivery) => (
+    <>
+      {delivery.status === 'failed' && (
+        <button onClick={() => run(() => api('POST', `${path}/${delivery.id}/retry`).then(log.reload))}>
+          Send again
+        </button>
+      )}
+      <button aria-label={`Details of ${subjectOf(delivery)}`} onClick={() => setOpened(delivery)}>
+        Details
+      </button>
+    </>
+  );
+
+  return (
+    <Loaded from={log}>
+      {({ deliveries, next_cursor }) => (
+        <>
+          <Failure error={error} />
+          {deliveries.length === 0 ? (
+            <Empty>Nothing has been sent to this endpoint yet.</Empty>
+          ) : (
+            <Table
+              label="Delivery log"
+              rows={deliveries}
+              keyOf={({ id }) => id}
+              columns={[
+                { title: 'Event', cell: (delivery) => <strong>{subjectOf(delivery)}</strong> },
+                {
+                  title: 'Status',
+                  cell: ({ status }) => (
+                    <span aria-live="polite">
+                      <Badge tone={TONES[status]}>{capitalized(status)}</Badge>
+                    </span>
+                  ),
+                },
+                { title: 'Last attempt', cell: (delivery) => <LastAttempt delivery={delivery} /> },
+                { title: 'Queued', cell: ({ created_at }) => <When time={created_at} /> },
+                { title: 'Actions', kind: 'actions', cell: actions },
+              ]}
+            />
+          )}
+          {(cursor ?? next_cursor) && (
+            <div class="buttons">
+              <button disabled={!cursor} onClick={() => setCursors(cursors.slice(0, -1))}>
+                Newer
+              </button>
+              <button
+                disabled={!next_cursor}
+                onClick={() => next_cursor && next_cursor !== cursor && setCursors([...cursors, next_cursor])}
+              >
+                Older
+              </button>
+            </div>
+          )}
+          {opened && <Delivery delivery={opened} onClose={() => setOpened(undefined)} />}
+        </>
+      )}
+    </Loaded>
+  );
+}
