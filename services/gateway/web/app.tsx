@@ -43,7 +43,7 @@ function Portal({ account, page, onSignOut }: { account: SignedIn['account']; pa
               {title}
             </Link>
           ))}
-          <a href="/docs">API docs</a>
+          <a href="/docs">Docs</a>
         </nav>
         <div class="account">
           <span title={account.name}>

@@ -2,7 +2,6 @@ import type { Catalog, Ecosystem } from '@assay/contracts';
 
 export interface Entry {
   name: string;
-  title?: string;
   ecosystem?: Ecosystem;
   /** What a search looks through. */
   text: string;
@@ -11,7 +10,6 @@ export interface Entry {
 export const entriesOf = ({ cve_products, supply_chain_packages }: Catalog): Entry[] => [
   ...cve_products.map(({ slug, display_name }) => ({
     name: slug,
-    title: display_name,
     text: `${slug} ${display_name}`.toLowerCase(),
   })),
   ...supply_chain_packages.map(({ package: name, ecosystem }) => ({ name, ecosystem, text: name.toLowerCase() })),

@@ -32,8 +32,7 @@ function Matches({ entries, query }: { entries: Entry[]; query: string }) {
             { title: 'Name', cell: (entry) => <Link to={checkPageOf(entry)}>{entry.name}</Link> },
             {
               title: 'Kind',
-              cell: ({ ecosystem, title }) =>
-                ecosystem ? `${REGISTRY_NAMES[ecosystem]} package` : `Product: ${title}`,
+              cell: ({ ecosystem }) => (ecosystem ? `${REGISTRY_NAMES[ecosystem]} package` : 'Product'),
             },
           ]}
         />

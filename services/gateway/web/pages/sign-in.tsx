@@ -1,5 +1,5 @@
 import type { SignedOut, SignInProblem } from '@assay/contracts';
-import { api } from '../lib/api.ts';
+import { api, ApiError } from '../lib/api.ts';
 import { useAction } from '../lib/hooks.ts';
 import { Failure, Notice, PageTitle } from '../parts/basics.tsx';
 import { Copyable } from '../parts/copy.tsx';
@@ -48,15 +48,18 @@ export function SignInPage({ session: { oidc_url, problem }, ended }: { session:
 /** The link is spent by a press of the button, never by loading it, so that previews and scanners leave it whole. */
 export function LinkSignIn({ token, replacing }: { token: string; replacing: string | undefined }) {
   const { run, busy, error } = useAction();
+  const spent = error instanceof ApiError && error.status === 410;
   const signIn = () => run(() => api('POST', '/session', { token }).then(() => location.replace('/portal')));
   return (
     <section class="card">
       <PageTitle title="Sign in">This link works once. Use it only if you asked for it.</PageTitle>
       {replacing && <Notice tone="plain">You are signed in to {replacing}. The link ends that session.</Notice>}
       <Failure error={error} />
-      <button class="primary" aria-busy={busy} onClick={signIn}>
-        Sign in
-      </button>
+      {!spent && (
+        <button class="primary" aria-busy={busy} onClick={signIn}>
+          Sign in
+        </button>
+      )}
       {(error || replacing) && <a href="/portal">{replacing ? 'Stay signed in' : 'Other ways to sign in'}</a>}
     </section>
   );

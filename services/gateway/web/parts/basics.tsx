@@ -29,7 +29,7 @@ export const Notice = ({ tone, children }: { tone: Tone } & Parent) => (
 );
 
 export const Failure = ({ error }: { error: Error | undefined }) =>
-  error ? <Notice tone="bad">{capitalized(error.message)}</Notice> : null;
+  error ? <Notice tone="bad">{capitalized(error.message.replace(/^url\b/, 'URL'))}</Notice> : null;
 
 export const Empty = ({ children }: Parent) => <p class="empty">{children}</p>;
 

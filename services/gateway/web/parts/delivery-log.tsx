@@ -8,7 +8,7 @@ import { Dialog } from './dialog.tsx';
 import { Table } from './table.tsx';
 
 const PAGE_SIZE = 10;
-const POLL_MS = { pending: 1000, settled: 15_000 };
+const POLL_MS = { busy: 1000, quiet: 10_000 };
 const TONES: Record<WebhookDelivery['status'], Tone> = {
   pending: 'warn',
   delivered: 'good',
@@ -16,6 +16,9 @@ const TONES: Record<WebhookDelivery['status'], Tone> = {
   cancelled: 'plain',
 };
 
+const isDueSoon = ({ status, attempts, next_attempt_at }: WebhookDelivery) =>
+  status === 'pending' &&
+  (attempts.length === 0 || !next_attempt_at || Date.parse(next_attempt_at) < Date.now() + POLL_MS.quiet);
 const outcomeOf = ({ status_code, error }: Attempt) => (status_code ? `HTTP ${status_code}` : error);
 const subjectOf = ({ payload }: WebhookDelivery) =>
   payload.source === 'test'
@@ -68,8 +71,8 @@ export function DeliveryLog({ subscriptionId }: { subscriptionId: string }) {
   const { run, error } = useAction();
 
   useEffect(() => {
-    const pending = log.value?.deliveries.some(({ status }) => status === 'pending');
-    const timer = setTimeout(log.reload, pending ? POLL_MS.pending : POLL_MS.settled);
+    const busy = !log.error && log.value?.deliveries.some(isDueSoon);
+    const timer = setTimeout(log.reload, busy ? POLL_MS.busy : POLL_MS.quiet);
     return () => clearTimeout(timer);
   }, [log.value, log.error]);
 

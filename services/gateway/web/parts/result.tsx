@@ -12,16 +12,12 @@ const FACTORS: Record<RiskFactor, string> = {
   patch_available: 'Patch available',
 };
 
-function Advice({
-  result: { fixed_version, safe_version, fix_inferred, verdict, supported, typosquat },
-}: {
-  result: CheckResult;
-}) {
+function Advice({ result }: { result: CheckResult }) {
+  const { fixed_version, safe_version, fix_inferred, risk_state = 'none', supply_chain } = result;
+  if (risk_state === 'none' && !supply_chain?.compromised) return null;
   const target = fixed_version ?? safe_version;
-  if (!target || verdict === 'allow')
-    return supported && !typosquat && ['block', 'warn'].includes(verdict) ? (
-      <p class="advice">No fixed version is known.</p>
-    ) : null;
+  if (!target)
+    return <p class="advice">{supply_chain?.compromised ? 'Remove this version.' : 'No fixed version is known.'}</p>;
   return (
     <p class="advice">
       Move to <strong>{target}</strong>
