@@ -1,0 +1,244 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { freePort, projectRoot } from '@assay/cli/stack';
+import { newToken, portal } from '@assay/contracts';
+import { eventually, testStack, webhookReceiver } from '@assay/testing';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { extraGateway } from './support/extra-gateway.ts';
+import { identityProvider } from './support/identity-provider.ts';
+import { visitor } from './support/visitor.ts';
+
+const CHECK = '/check?product=log4j&version=2.14.1';
+let stack, provider, receiver, secondUrl, httpsUrl;
+
+beforeAll(async () => {
+  const port = await freePort();
+  provider = await identityProvider([`http://127.0.0.1:${port}`]);
+  receiver = await webhookReceiver();
+  stack = await testStack({ port, env: { ...provider.env, ...receiver.env } });
+  [secondUrl, httpsUrl] = await Promise.all([
+    extraGateway(stack, await freePort(), {
+      ...provider.env,
+      PUBLIC_URL: stack.url,
+      OIDC_AUTO_CREATE_ACCOUNTS: 'true',
+    }),
+    // Its issuer is a server of ours that is no provider.
+    extraGateway(stack, await freePort(), { ...provider.env, OIDC_ISSUER: stack.url, PUBLIC_URL: 'https://localhost' }),
+  ]);
+});
+afterAll(async () => {
+  await stack?.stop();
+  provider?.close();
+  receiver?.close();
+});
+
+async function linkFor(account_id) {
+  const { token, hash } = newToken();
+  await stack.bus.request(portal.createLink, { account_id, link_hash: hash });
+  return `${stack.url}/portal/sign-in#${token}`;
+}
+
+async function signedIn(account = stack.account_id) {
+  const person = visitor(stack.url);
+  expect((await person.openLink(await linkFor(account))).status).toBe(204);
+  return person;
+}
+
+/** The attempt starts at the first gateway and ends at `gateway`. */
+async function singleSignOn(user, gateway = stack.url) {
+  const person = visitor(stack.url);
+  const { pathname, search } = await person.atProvider(user);
+  await person.send('GET', gateway + pathname + search);
+  return { ...person, found: await person.session() };
+}
+
+test('pages come with a strict content security policy and nothing inline', async () => {
+  const { status, headers, body } = await visitor(stack.url).send('GET', '/portal/keys');
+  expect(status).toBe(200);
+  expect(headers.get('content-security-policy')).toMatch(/^default-src 'none'; .*frame-ancestors 'none'/);
+  expect(headers.get('content-security-policy')).not.toMatch(/unsafe|\*|https?:|data:/);
+  expect(body).not.toMatch(/<style|style=|<script(?![^>]* src=)/);
+});
+
+test('the cookie is HttpOnly and SameSite, and Secure with the __Host- prefix under an https PUBLIC_URL', async () => {
+  const cookieAt = async (url) =>
+    (await visitor(url).openLink(await linkFor(stack.account_id))).headers.get('set-cookie');
+  expect(await cookieAt(stack.url)).toMatch(
+    /^assay_session=[\w-]{43}; Max-Age=43200; HttpOnly; SameSite=Strict; Path=\/portal$/,
+  );
+  expect(await cookieAt(httpsUrl)).toMatch(/^__Host-assay_session=.*; HttpOnly; SameSite=Strict; Secure; Path=\/$/);
+});
+
+test('a link survives a GET, works once among many tries, and no token is stored or logged', async () => {
+  const { account_id } = await stack.account('free');
+  const { url } = await stack.cli('account', 'login-link', '--account', account_id);
+  expect((await fetch(url)).status).toBe(200);
+  const people = Array.from({ length: 5 }, () => visitor(stack.url));
+  const statuses = await Promise.all(people.map(async (person) => (await person.openLink(url)).status));
+  expect(statuses.toSorted()).toEqual([204, 410, 410, 410, 410]);
+
+  const session = people[statuses.indexOf(204)].jar.get('assay_session').split('=')[1];
+  await eventually(() => expect(stack.logs()).toContain(account_id));
+  const kept = stack.logs() + JSON.stringify(await stack.sql('SELECT * FROM metering.sessions'));
+  for (const token of [new URL(url).hash.slice(1), session]) expect(kept).not.toContain(token);
+  expect((await stack.run(['account', 'login-link', 'nobody'])).stderr).toContain('no such account');
+});
+
+test('links and sessions expire', async () => {
+  const { account_id } = await stack.account('free');
+  const [person, link] = [await signedIn(account_id), await linkFor(account_id)];
+  for (const table of ['login_links', 'sessions'])
+    await stack.sql(`UPDATE metering.${table} SET expires_at = now() - interval '1s' WHERE account_id = $1`, [
+      account_id,
+    ]);
+  expect((await person.api('GET', '/keys')).status).toBe(401);
+  expect((await person.openLink(link)).status).toBe(410);
+});
+
+test('a request without the CSRF token, or from another site, does nothing and bills nothing', async () => {
+  const account = await stack.account('solo');
+  const person = await signedIn(account.account_id);
+  const anothersToken = (await (await signedIn()).session()).csrf_token;
+  for (const headers of [
+    { 'x-csrf-token': '' },
+    { 'x-csrf-token': anothersToken },
+    { 'sec-fetch-site': 'same-site' },
+  ]) {
+    expect((await person.api('POST', '/keys', { name: 'Forged' }, headers)).status).toBe(403);
+    expect((await person.api('GET', CHECK, undefined, headers)).status).toBe(403);
+    expect((await person.api('DELETE', '/session', undefined, headers)).status).toBe(403);
+  }
+  expect((await person.api('POST', '/session', { token: 'x' }, { 'sec-fetch-site': 'cross-site' })).status).toBe(403);
+  expect((await person.api('POST', '/session', { token: 'x' }, { 'content-type': 'text/plain' })).status).toBe(415);
+  expect((await person.api('GET', '/keys')).body).toHaveLength(2);
+  expect((await account.usage()).account_calls_this_month).toBe(0);
+});
+
+test('a session is no API key, and an API key is no session', async () => {
+  expect((await (await signedIn()).send('GET', '/v1/usage')).status).toBe(401);
+  expect((await stack.api.get('/portal/api/usage')).status).toBe(401);
+});
+
+test('a session holds at a second gateway, and signing out ends it at both', async () => {
+  const person = await signedIn();
+  const cookie = person.jar.get('assay_session');
+  expect((await person.send('GET', `${secondUrl}/portal/api${CHECK}`)).body).toMatchObject({ dataset: 'starter' });
+  expect((await person.send('DELETE', `${secondUrl}/portal/api/session`)).status).toBe(204);
+  expect(person.jar.size).toBe(0);
+  expect((await person.api('GET', '/keys', undefined, { cookie })).status).toBe(401);
+});
+
+test("an operator can end an account's sessions and links", async () => {
+  const { account_id } = await stack.account('free');
+  const [person, link] = [await signedIn(account_id), await linkFor(account_id)];
+  expect(await stack.cli('account', 'sign-out', account_id)).toEqual({ sessions_ended: 1 });
+  expect((await person.api('GET', '/keys')).status).toBe(401);
+  expect((await person.openLink(link)).status).toBe(410);
+});
+
+test('the Portal key appears at the first sign-in, takes the bill and cannot be changed', async () => {
+  const account = await stack.account('free');
+  expect(await stack.cli('key', 'list', '--account', account.account_id)).toHaveLength(1);
+  const [person] = await Promise.all([signedIn(account.account_id), signedIn(account.account_id)]);
+  const keys = (await person.api('GET', '/keys')).body;
+  expect(keys.map(({ name, built_in }) => [name, built_in])).toEqual([
+    ['First key', false],
+    ['Portal', true],
+  ]);
+
+  await person.api('GET', CHECK);
+  const { key_id } = keys[1];
+  expect((await person.api('GET', '/usage/daily')).body.daily).toMatchObject([{ key_id, calls: 1 }]);
+  expect(await account.usage()).toMatchObject({ account_calls_this_month: 1, key_calls_this_month: 0 });
+  expect((await person.api('DELETE', `/keys/${key_id}`)).status).toBe(409);
+  expect((await person.api('PATCH', `/keys/${key_id}`, { name: 'Mine' })).status).toBe(409);
+  expect((await stack.run(['key', 'revoke', key_id])).stderr).toContain('built in');
+  expect((await person.api('POST', '/keys', { name: ' ' })).status).toBe(422);
+});
+
+test("one account can neither see nor change another's keys, usage or webhooks", async () => {
+  const [owner, other] = [await stack.account('platform_starter'), await stack.account('platform_starter')];
+  await owner.check('log4j', '2.14.1');
+  const hook = (await owner.post('/v1/webhooks', { url: receiver.url, secret: 'sixteen characters' })).body;
+  const delivery = (await owner.post(`/v1/webhooks/${hook.id}/test`)).body;
+  const person = await signedIn(other.account_id);
+
+  for (const path of ['/keys', '/usage/daily', '/webhooks']) {
+    const { status, body } = await person.api('GET', `${path}?account_id=${owner.account_id}`);
+    expect(status).toBe(200);
+    for (const id of [owner.account_id, owner.key_id, hook.id]) expect(JSON.stringify(body)).not.toContain(id);
+  }
+  for (const [method, path, body] of [
+    ['PATCH', `/keys/${owner.key_id}`, { name: 'Taken', account_id: owner.account_id }],
+    ['DELETE', `/keys/${owner.key_id}`],
+    ['GET', `/webhooks/${hook.id}/deliveries`],
+    ['POST', `/webhooks/${hook.id}/test`],
+    ['POST', `/webhooks/${hook.id}/deliveries/${delivery.id}/retry`],
+    ['DELETE', `/webhooks/${hook.id}`],
+  ])
+    expect((await person.api(method, path, body)).status, path).toBe(404);
+  expect((await owner.get('/v1/webhooks')).body).toHaveLength(1);
+});
+
+test('by default an identity gets in only while it is linked, and a rebuild keeps it in', async () => {
+  const identity = { issuer: provider.issuer, subject: 'linked-user' };
+  const options = ['--issuer', identity.issuer, '--subject', identity.subject];
+  expect((await singleSignOn('linked-user')).found).toMatchObject({
+    account: null,
+    problem: { kind: 'no_account', ...identity },
+  });
+  expect(await stack.sql('SELECT FROM metering.identities')).toHaveLength(0);
+
+  const { account_id } = await stack.account('solo');
+  await stack.cli('account', 'link-identity', account_id, ...options);
+  expect((await stack.run(['account', 'link-identity', stack.account_id, ...options])).stderr).toContain(
+    'Another account',
+  );
+  const person = await singleSignOn('linked-user');
+  expect(person.found.account).toMatchObject({ account_id });
+
+  const link = await linkFor(account_id);
+  await stack.cli('rebuild', 'metering');
+  expect(await stack.cli('account', 'identities')).toEqual([{ account_id, ...identity }]);
+  expect((await person.api('GET', CHECK)).status).toBe(200);
+  expect((await visitor(stack.url).openLink(link)).status).toBe(204);
+
+  await stack.cli('account', 'unlink-identity', ...options);
+  expect((await person.api('GET', '/keys')).status).toBe(401);
+});
+
+test('first sign-ins at the same moment make one Free account', async () => {
+  const people = await Promise.all([1, 2, 3].map(() => singleSignOn('new-user', secondUrl)));
+  const made = await stack.sql(`SELECT account_id, name, tier FROM metering.accounts WHERE name LIKE 'new-user%'`);
+  expect(made).toMatchObject([{ name: 'new-user@example.com', tier: 'free' }]);
+  for (const { found } of people) expect(found.account).toEqual(made[0]);
+});
+
+test.each(['state', 'nonce', 'verifier'])('a sign-in fails when its %s is not that of the attempt', async (part) => {
+  const person = visitor(stack.url);
+  const { pathname, search } = await person.atProvider('new-user');
+  const attempt = JSON.parse(Buffer.from(person.jar.get('assay_oidc').split('=')[1], 'base64url'));
+  const changed = Buffer.from(JSON.stringify({ ...attempt, [part]: 'x'.repeat(43) })).toString('base64url');
+  person.jar.set('assay_oidc', `assay_oidc=${changed}`);
+  await person.send('GET', secondUrl + pathname + search);
+  expect(await person.session()).toMatchObject({ account: null, problem: { kind: 'failed' } });
+});
+
+test('a refusal by the provider, and a provider that does not answer, are told apart', async () => {
+  expect((await singleSignOn('')).found.problem).toEqual({ kind: 'denied' });
+  const person = visitor(httpsUrl);
+  await person.send('GET', '/portal/oidc/start');
+  expect((await person.session()).problem).toEqual({ kind: 'provider_down' });
+});
+
+test.each([
+  [{ OIDC_ISSUER: 'http://provider.invalid' }, 'OIDC_ISSUER: must be https'],
+  [{ OIDC_ISSUER: 'https://provider.invalid', OIDC_CLIENT_ID: 'assay' }, 'PUBLIC_URL: is required'],
+])('the gateway does not start with %j', (env, problem) => {
+  const { status, stderr } = spawnSync(process.execPath, [join(projectRoot(), 'services/gateway/dist/main.js')], {
+    env: { ...env, NATS_URL: stack.nats_url, HOST: '127.0.0.1', PORT: '0', METRICS_PORT: '0' },
+    encoding: 'utf8',
+    timeout: 30_000,
+  });
+  expect([status, stderr]).toEqual([78, expect.stringContaining(problem)]);
+});
