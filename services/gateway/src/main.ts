@@ -5,6 +5,7 @@ import { openMeter } from './metering/meter.ts';
 import { portalRoutes } from './portal/index.ts';
 import { catalogRoutes } from './routes/catalog.ts';
 import { checkRoutes } from './routes/checks.ts';
+import { referenceRoutes } from './routes/reference.ts';
 import { sbomRoutes } from './routes/sbom.ts';
 import { usageRoutes } from './routes/usage.ts';
 import { webhookRoutes } from './routes/webhooks.ts';
@@ -21,5 +22,6 @@ await runService('gateway', Settings, async (service, settings) => {
     ...usageRoutes(bus, meter),
     ...webhookRoutes(bus, meter, settings.WEBHOOK_TIERS),
   };
-  await listen(service, settings, { ...api, ...portalRoutes(bus, service.log, settings, api) });
+  const portal = portalRoutes(bus, service.log, settings, api);
+  await listen(service, settings, { ...api, ...referenceRoutes(), ...portal });
 });
