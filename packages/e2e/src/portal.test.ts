@@ -22,7 +22,7 @@ describe.skipIf(!chromiumPath)('the portal in a browser', () => {
   const press = (name, on = page) => on.getByRole('button', { name, exact: true }).click();
   const open = (name, on = page) => on.getByRole('navigation').getByRole('link', { name }).click();
   const row = (text) => page.getByRole('row').filter({ hasText: text });
-  const sees = (text, on = page) => on.getByText(text).first().waitFor();
+  const sees = (text, on = page) => on.getByText(text).filter({ visible: true }).first().waitFor();
   const result = () => page.getByRole('region', { name: 'Result' });
 
   async function check(product, version) {

@@ -14,7 +14,7 @@ const REFUSALS = {
 } as const;
 
 function granted<Value>(reply: Value | { refused: keyof typeof REFUSALS }): Value {
-  if (!isRefusal(reply)) return reply as Value;
+  if (!isRefusal(reply)) return reply;
   const [status, detail] = REFUSALS[reply.refused as keyof typeof REFUSALS];
   throw new Refusal(status, detail);
 }
