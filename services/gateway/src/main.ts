@@ -2,6 +2,7 @@ import { openBus } from '@assay/bus';
 import { runService } from '@assay/runtime';
 import { listen } from './http/server.ts';
 import { openMeter } from './metering/meter.ts';
+import { portalRoutes } from './portal/index.ts';
 import { catalogRoutes } from './routes/catalog.ts';
 import { checkRoutes } from './routes/checks.ts';
 import { referenceRoutes } from './routes/reference.ts';
@@ -21,5 +22,6 @@ await runService('gateway', Settings, async (service, settings) => {
     ...usageRoutes(bus, meter),
     ...webhookRoutes(bus, meter, settings.WEBHOOK_TIERS),
   };
-  await listen(service, settings, { ...api, ...referenceRoutes() });
+  const portal = portalRoutes(bus, service.log, settings, api);
+  await listen(service, settings, { ...api, ...referenceRoutes(), ...portal });
 });
