@@ -16,27 +16,41 @@ test("the table of settings is what the services' schemas say", async () => {
     const { Settings } = await import(`../../../services/${service}/src/settings.ts`);
     for (const [name, schema] of Object.entries((Settings.in ?? Settings).shape)) {
       const { success, data } = schema.safeParse(undefined);
-      actual[name] = { services: [...(actual[name]?.services ?? []), service], fallback: success ? [...new Set([data ?? []].flat())].join() : 'required' };
+      actual[name] = {
+        services: [...(actual[name]?.services ?? []), service],
+        fallback: success ? [...new Set([data ?? []].flat())].join() : 'required',
+      };
     }
   }
   const groups = { all: SERVICES, stores: SERVICES.filter((service) => !['gateway', 'sbom'].includes(service)) };
   const rows = [...read('docs/settings.md').matchAll(/^\| `(\w+)` +\| (\S+) +\|([^|]*)\|/gm)];
-  const documented = rows.map(([, name, who, fallback]) => [name, { services: groups[who] ?? [who], fallback: fallback.replaceAll('`', '').trim() }]);
+  const documented = rows.map(([, name, who, fallback]) => [
+    name,
+    { services: groups[who] ?? [who], fallback: fallback.replaceAll('`', '').trim() },
+  ]);
   expect(Object.fromEntries(documented)).toEqual(actual);
 });
 
 test('every link in the manual leads to a file, and the README lists every page', () => {
-  const pages = readdirSync('docs').filter((name) => name.endsWith('.md')).map((name) => `docs/${name}`);
-  const links = ['README.md', ...pages].flatMap((page) => [...read(page).matchAll(/]\((?!https?:|#)([^)#]+)/g)].map(([, link]) => join(dirname(page), link)));
+  const pages = readdirSync('docs')
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`);
+  const links = ['README.md', ...pages].flatMap((page) =>
+    [...read(page).matchAll(/]\((?!https?:|#)([^)#]+)/g)].map(([, link]) => join(dirname(page), link)),
+  );
   expect(links.filter((path) => !existsSync(path))).toEqual([]);
   expect(pages.filter((page) => !read('README.md').includes(page))).toEqual([]);
 });
 
 test('an install gets exactly the libraries that the built services and the CLI import', () => {
   const bundles = ['packages/cli/dist', ...SERVICES.map((service) => `services/${service}/dist`)].flatMap((dir) =>
-    readdirSync(dir).filter((name) => name.endsWith('.js')).map((name) => read(join(dir, name))),
+    readdirSync(dir)
+      .filter((name) => name.endsWith('.js'))
+      .map((name) => read(join(dir, name))),
   );
-  const imported = bundles.flatMap((code) => [...code.matchAll(/(?:^import .*|^} from |\bimport\()"((?!node:|\.)[^"]+)"/gm)].map(([, name]) => name));
+  const imported = bundles.flatMap((code) =>
+    [...code.matchAll(/(?:^import .*|^} from |\bimport\()"((?!node:|\.)[^"]+)"/gm)].map(([, name]) => name),
+  );
   const { dependencies, optionalDependencies } = JSON.parse(read('package.json'));
   expect([...new Set(imported)].sort()).toEqual(Object.keys({ ...dependencies, ...optionalDependencies }).sort());
 });

@@ -7,9 +7,14 @@ export interface Sql {
   query<Row = unknown>(text: string, values?: unknown[]): Promise<Row[]>;
 }
 
+export interface Transaction extends Sql {
+  /** Runs a statement without waiting for it. If it fails, so does the transaction. */
+  send(text: string, values?: unknown[]): void;
+}
+
 export interface Database extends Sql {
   /** `patient` lifts the time limits, for imports, migrations and rebuilds. */
-  transaction<Result>(work: (sql: Sql) => Promise<Result>, mode?: 'snapshot' | 'patient'): Promise<Result>;
+  transaction<Result>(work: (sql: Transaction) => Promise<Result>, mode?: 'snapshot' | 'patient'): Promise<Result>;
   /**
    * Runs `work` if no other replica is doing so, and returns whether it did. The lock belongs to the one connection
    * that `work` is given, so a replica that loses the lock can write nothing more.
@@ -51,23 +56,43 @@ function nameOf(text: string): string {
 const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
 
+/** Holds back writes until this turn of the event loop ends, so that statements sent together are one system call. */
+function gatherWrites(client: pg.ClientBase | pg.Pool): void {
+  const socket = client instanceof pg.Client ? client.connection.stream : undefined;
+  if (!socket || socket.writableCorked > 0) return;
+  socket.cork();
+  process.nextTick(() => socket.uncork());
+}
+
 function sqlOver(client: pg.ClientBase | pg.Pool): Sql {
   return {
     query: <Row>(text: string, values?: unknown[]) =>
-      tracing.outgoing('postgresql', { 'db.system.name': 'postgresql', 'db.query.text': text }, () =>
-        client.query(values ? { name: nameOf(text), text, values } : { text }).then(
+      tracing.outgoing('postgresql', { 'db.system.name': 'postgresql', 'db.query.text': text }, () => {
+        gatherWrites(client);
+        return client.query(values ? { name: nameOf(text), text, values } : { text }).then(
           (result) => result.rows as Row[],
           (error: unknown) => Promise.reject(classify(error) as Error),
-        ),
-      ),
+        );
+      }),
   };
 }
 
-async function inTransaction<Result>(sql: Sql, begin: string, work: (sql: Sql) => Promise<Result>): Promise<Result> {
-  await sql.query(begin);
+async function inTransaction<Result>(
+  sql: Sql,
+  begin: string,
+  work: (sql: Transaction) => Promise<Result>,
+): Promise<Result> {
+  // Connections are pipelined, so BEGIN shares a round trip with the first statement, and COMMIT with the last.
+  const unanswered: Promise<unknown>[] = [];
+  const send = (text: string, values?: unknown[]) => {
+    const answer = sql.query(text, values);
+    answer.catch(() => {});
+    unanswered.push(answer);
+  };
   try {
-    const result = await work(sql);
-    await sql.query('COMMIT');
+    send(begin);
+    const result = await work({ ...sql, send });
+    await Promise.all([...unanswered, sql.query('COMMIT')]);
     return result;
   } catch (error) {
     await sql.query('ROLLBACK').catch(() => {});
@@ -80,6 +105,7 @@ export function connectDatabase(url: string, schema: string, poolSize: number): 
   const pool = new pg.Pool({
     connectionString: url,
     max: poolSize,
+    pipeline: true,
     types,
     application_name: `assay-${schema}`,
     options: `-c search_path=${schema} -c jit=off -c timezone=UTC -c tcp_keepalives_idle=30`,

@@ -1,4 +1,4 @@
-export { connectDatabase, type Database, type Session, type Sql } from './database.ts';
+export { connectDatabase, type Database, type Session, type Sql, type Transaction } from './database.ts';
 export { eventStore, type Aggregate, type EventStore, type NewEvent, type Recorded } from './event-store.ts';
 export { openDatabase } from './open.ts';
 export { relayOutbox } from './outbox.ts';

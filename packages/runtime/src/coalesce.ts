@@ -51,8 +51,11 @@ export function coalesce<Input, Output>(
     schedule();
     try {
       const outputs = await shared(name, group, () => work(group.map(({ input }) => input)));
-      if (outputs.length !== group.length) throw new Error(`${name} gave ${outputs.length} results for ${group.length}`);
-      outputs.forEach((output, at) => (output instanceof Error ? group[at]?.reject(output) : group[at]?.resolve(output)));
+      if (outputs.length !== group.length)
+        throw new Error(`${name} gave ${outputs.length} results for ${group.length}`);
+      outputs.forEach((output, at) =>
+        output instanceof Error ? group[at]?.reject(output) : group[at]?.resolve(output),
+      );
     } catch (error) {
       for (const waiter of group) waiter.reject(error);
     }

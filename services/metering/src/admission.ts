@@ -1,5 +1,5 @@
 import type { Admission, Key, Tier } from '@assay/contracts';
-import type { Database, Sql } from '@assay/event-store';
+import type { Database, Transaction } from '@assay/event-store';
 import { admit, type Meter } from './rules/quota.ts';
 import { RESERVED, VOID } from './rules/reservation.ts';
 
@@ -24,10 +24,9 @@ const HOLDERS = `
          m.period_start_ms AS "periodStartMs", m.taken, m.recent_ms AS "recentMs"
   FROM keys k JOIN accounts a USING (account_id) JOIN meters m USING (account_id) WHERE k.hash = ANY($1)`;
 
-async function decideAll(sql: Sql, query: string, asks: Ask[], now: () => number): Promise<Outcome[]> {
-  const rows = await sql.query<Holder>(query, [asks.map(({ key_hash }) => key_hash)]);
+/** The outcome of each ask, and what must be stored for those outcomes to hold. */
+function decideAll(rows: Holder[], asks: Ask[], clockMs: number) {
   const holders = new Map(rows.map((row) => [row.hash, row]));
-  const clockMs = now(); // After the lock, so that admissions to one account are in time order.
   const meters = new Map<string, Meter>();
   const reservations: object[] = [];
 
@@ -44,24 +43,34 @@ async function decideAll(sql: Sql, query: string, asks: Ask[], now: () => number
     return { account_id, key_id, tier, cap, period_end_ms: period.endMs, slots };
   });
 
-  if (reservations.length > 0) {
-    await sql.query(
-      `WITH reserved AS (INSERT INTO reservations SELECT * FROM json_populate_recordset(NULL::reservations, $1))
-       UPDATE meters m SET period_start_ms = n."periodStartMs", taken = n.taken, recent_ms = n."recentMs"
-       FROM json_to_recordset($2) AS n (account_id text, "periodStartMs" float8, taken bigint, "recentMs" float8[])
-       WHERE m.account_id = n.account_id AND m.account_id = ANY($3)`,
-      [
-        JSON.stringify(reservations),
-        JSON.stringify([...meters].map(([account_id, meter]) => ({ account_id, ...meter }))),
-        [...meters.keys()],
-      ],
-    );
-  }
-  return outcomes;
+  return { outcomes, meters, reservations };
+}
+
+function store(sql: Transaction, { meters, reservations }: ReturnType<typeof decideAll>): void {
+  sql.send(
+    `WITH reserved AS (INSERT INTO reservations SELECT * FROM json_populate_recordset(NULL::reservations, $1))
+     UPDATE meters m SET period_start_ms = n."periodStartMs", taken = n.taken, recent_ms = n."recentMs"
+     FROM json_to_recordset($2) AS n (account_id text, "periodStartMs" float8, taken bigint, "recentMs" float8[])
+     WHERE m.account_id = n.account_id AND m.account_id = ANY($3)`,
+    [
+      JSON.stringify(reservations),
+      JSON.stringify([...meters].map(([account_id, meter]) => ({ account_id, ...meter }))),
+      [...meters.keys()],
+    ],
+  );
 }
 
 /** Authenticates and reserves in one transaction. Keys are read every time, so a revocation takes effect at once. */
-export function admitAll(db: Database, asks: Ask[], now: () => number): Promise<Outcome[]> {
-  if (asks.every(({ calls }) => calls.every((count) => count === 0))) return decideAll(db, HOLDERS, asks, now);
-  return db.transaction((sql) => decideAll(sql, `${HOLDERS} ORDER BY account_id FOR UPDATE OF m`, asks, now));
+export async function admitAll(db: Database, asks: Ask[], now: () => number): Promise<Outcome[]> {
+  const hashes = [asks.map(({ key_hash }) => key_hash)];
+  if (asks.every(({ calls }) => calls.every((count) => count === 0)))
+    return decideAll(await db.query<Holder>(HOLDERS, hashes), asks, now()).outcomes;
+
+  return db.transaction(async (sql) => {
+    const holders = await sql.query<Holder>(`${HOLDERS} ORDER BY account_id FOR UPDATE OF m`, hashes);
+    // The clock is read after the lock, so that admissions to one account are in time order.
+    const decided = decideAll(holders, asks, now());
+    if (decided.reservations.length > 0) store(sql, decided);
+    return decided.outcomes;
+  });
 }

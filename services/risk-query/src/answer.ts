@@ -18,7 +18,11 @@ function judge({ dossier }: Reading, [, version, , includeCves]: Question, serve
   // When every version is malware, it does not matter that this one cannot be read.
   if (!location.timeline && compromised) location = CLEAN.npm.index.locate('0.0.0');
   if (!location.timeline) return { risk: undefined, supplyChain: null, note: location.note };
-  return { risk: assessed(location.timeline, location.segment, dossier.incidents, compromised, includeCves), supplyChain, note: location.note };
+  return {
+    risk: assessed(location.timeline, location.segment, dossier.incidents, compromised, includeCves),
+    supplyChain,
+    note: location.note,
+  };
 }
 
 /** The registry where an incident lists this very version, else the more popular, else the one with the worse news. */
@@ -38,8 +42,15 @@ function choose(plan: Plan, question: Question): Reading {
 export function answer(question: Question, plan: Plan, dataset: Dataset): string {
   const reading = choose(plan, question);
   const { risk, supplyChain, note } = judge(reading, question, dataset.servedSince);
-  const verdict = verdictOf({ state: risk?.state, compromised: supplyChain?.compromised ?? false, typosquat: reading.typosquat, sample: dataset.starter });
-  const finding = risk ? `${risk.json},"last_updated":"${dataset.lastUpdated}"` : `"reason":"${reading.dossier ? 'unrecognized_version' : 'unknown_product'}"`;
+  const verdict = verdictOf({
+    state: risk?.state,
+    compromised: supplyChain?.compromised ?? false,
+    typosquat: reading.typosquat,
+    sample: dataset.starter,
+  });
+  const finding = risk
+    ? `${risk.json},"last_updated":"${dataset.lastUpdated}"`
+    : `"reason":"${reading.dossier ? 'unrecognized_version' : 'unknown_product'}"`;
   return (
     `{"supported":${risk !== undefined},"product":${JSON.stringify(question[0])},"version":${JSON.stringify(question[1])},"verdict":"${verdict}",` +
     `${finding},${note === undefined ? '' : `"note":${JSON.stringify(note)},`}"supply_chain":${supplyChain && JSON.stringify(supplyChain)},${reading.json}}`

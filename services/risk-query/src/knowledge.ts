@@ -32,7 +32,11 @@ export class Knowledge {
     private readonly db: Database,
     cacheBytes: number,
   ) {
-    this.dossiers = new LRUCache({ maxSize: cacheBytes, sizeCalculation: ({ bytes }) => bytes, dispose: () => this.plans.clear() });
+    this.dossiers = new LRUCache({
+      maxSize: cacheBytes,
+      sizeCalculation: ({ bytes }) => bytes,
+      dispose: () => this.plans.clear(),
+    });
   }
 
   isFresh = () => performance.now() - this.confirmedAtMs < MAX_STALENESS_MS;

@@ -22,7 +22,11 @@ export interface Reading {
 export type Plan = [Reading] | [Reading, Reading];
 
 const NO_SIGNALS = { nvd: () => undefined, exploited: () => false, epss: () => undefined };
-const emptyDossier = (ecosystem: Ecosystem): Dossier => ({ index: buildPackageIndex(ecosystem, [], NO_SIGNALS), incidents: undefined, bytes: 0 });
+const emptyDossier = (ecosystem: Ecosystem): Dossier => ({
+  index: buildPackageIndex(ecosystem, [], NO_SIGNALS),
+  incidents: undefined,
+  bytes: 0,
+});
 /** For popular packages against which there is nothing. */
 export const CLEAN = { npm: emptyDossier('npm'), pypi: emptyDossier('pypi') };
 
@@ -38,15 +42,27 @@ export function planFor(question: Question, knowledge: Knowledge, lookup: Lookup
     const typosquat = product || scope === 'product' ? null : lookAlike(name, ecosystem, chosen, knowledge.references);
     const also_in = packages.map((target) => target.ecosystem).filter((other) => other !== ecosystem);
     const dataset = knowledge.dataset.starter ? 'starter' : undefined;
-    const json = JSON.stringify({ ecosystem, also_in, supply_chain_monitored: chosen?.monitored ?? false, typosquat, dataset }).slice(1, -1);
+    const json = JSON.stringify({
+      ecosystem,
+      also_in,
+      supply_chain_monitored: chosen?.monitored ?? false,
+      typosquat,
+      dataset,
+    }).slice(1, -1);
     return { dossier, obscurity: chosen?.obscurity ?? Infinity, typosquat: typosquat !== null, json };
   }
 
   // Names that nobody knows are without number, so their plans are not kept.
   if (product ? !product.hasData : packages.length === 0) return [reading(undefined)];
-  const dossiers = product ? [lookup(product.target)] : packages.map((target) => (target.flags ? lookup(target) : CLEAN[target.ecosystem]));
+  const dossiers = product
+    ? [lookup(product.target)]
+    : packages.map((target) => (target.flags ? lookup(target) : CLEAN[target.ecosystem]));
   if (dossiers.includes(undefined)) return undefined;
-  const plan = (product ? [reading(dossiers[0])] : packages.map((target, at) => reading(target.monitored ? dossiers[at] : undefined, target))) as Plan;
+  const plan = (
+    product
+      ? [reading(dossiers[0])]
+      : packages.map((target, at) => reading(target.monitored ? dossiers[at] : undefined, target))
+  ) as Plan;
   knowledge.plans.set(scope, name, plan);
   return plan;
 }

@@ -138,7 +138,10 @@ export function buildProductIndex(rules: ProductRules, entries: Entry[], signals
       const name = variant.some(Boolean) ? variant.join() : '';
       let timeline = timelines.get(name);
       if (!timeline) timelines.set(name, (timeline = build(...variant)));
-      const note = upstream === rewritten ? undefined : `Checked as upstream version ${upstream}. Your distribution may have patched it.`;
+      const note =
+        upstream === rewritten
+          ? undefined
+          : `Checked as upstream version ${upstream}. Your distribution may have patched it.`;
       return { timeline, segment: timeline.segmentOf(key), note };
     },
   };

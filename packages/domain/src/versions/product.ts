@@ -69,11 +69,19 @@ const COMMON: Required<Scheme> = {
   parse: remember((text) => (TYPED_VERSION.test(text) && !NOT_A_VERSION.test(text) ? bound(text) : null)),
   floor: keyWith(({ stem }) => stem),
   // "Through 7.7" includes 7.7p1, but "through 1.0.1" does not include 1.0.1a.
-  ceiling: keyWith(({ release, suffix, stem }) => (/^\.[*x]$/.test(suffix) ? release.split('.').map(numberKey).join('') : stem + PATCH_LEVEL) + HIGHEST),
+  ceiling: keyWith(
+    ({ release, suffix, stem }) =>
+      (/^\.[*x]$/.test(suffix) ? release.split('.').map(numberKey).join('') : stem + PATCH_LEVEL) + HIGHEST,
+  ),
 };
 
 /** One scheme for all products. `rewrite` brings a product's own spellings into the common form first. */
 export function productScheme(rewrite: (text: string) => string = (text) => text): Scheme {
   const adapt = (read: (text: string) => Key | null) => (text: string) => read(rewrite(text.trim().toLowerCase()));
-  return { parse: adapt(COMMON.parse), bound: adapt(COMMON.bound), floor: adapt(COMMON.floor), ceiling: adapt(COMMON.ceiling) };
+  return {
+    parse: adapt(COMMON.parse),
+    bound: adapt(COMMON.bound),
+    floor: adapt(COMMON.floor),
+    ceiling: adapt(COMMON.ceiling),
+  };
 }

@@ -34,7 +34,10 @@ function application(routes: Routes, { handler }: Pipeline): RequestListener {
   // Express's routing and its patching of each request cost as much as all the rest of a check.
   const check = routes[HOT_PATH]?.GET;
   const direct = check && handler(HOT_PATH, check);
-  return (request, response) => (direct && request.method === 'GET' && request.url?.startsWith(`${HOT_PATH}?`) ? direct(request, response) : void app(request, response));
+  return (request, response) =>
+    direct && request.method === 'GET' && request.url?.startsWith(`${HOT_PATH}?`)
+      ? direct(request, response)
+      : void app(request, response);
 }
 
 const CLIENT_ERRORS: Record<string, [status: number, detail: string]> = {

@@ -31,19 +31,32 @@ async function readBatch({ request, query, credential }: Call): Promise<Question
   return validated(BatchRequest, await readJson(request)).items.map((item) => questionOf(item, cves));
 }
 
-function batchBody(questions: Question[], reply: Uint8Array): Uint8Array | Uint8Array[] {
-  const answers = splitAnswers(reply);
+type Answers = (Uint8Array | null)[];
+
+function batchBody(questions: Question[], answers: Answers): Uint8Array | Uint8Array[] {
   const rows = questions.map(([product, version], at) => ({ fields: { product, version }, answer: answers[at] }));
   const pieces = joinRows('{"results":', rows, `,"count":${rows.length}}`);
-  return reply.length < JOIN_BELOW_BYTES ? Buffer.concat(pieces) : pieces;
+  return pieces.reduce((sum, piece) => sum + piece.length, 0) < JOIN_BELOW_BYTES ? Buffer.concat(pieces) : pieces;
 }
 
 export function checkRoutes(bus: Bus, meter: Meter): Routes {
+  const ask = async (questions: Question[], timeoutMs?: number) =>
+    splitAnswers(await bus.request(riskQuery.check, questions, timeoutMs));
+
   const checkOne = coalesce<Question, Uint8Array>({ name: 'check', concurrency: 8, maxGroup: 128 }, async (questions) =>
-    splitAnswers(await bus.request(riskQuery.check, questions)).map(
-      (answer) => answer ?? new Error('risk-query failed on this check'),
-    ),
+    (await ask(questions)).map((answer) => answer ?? new Error('risk-query failed on this check')),
   );
+  // Batches travel apart from single checks, which would otherwise wait for them.
+  const checkMany = coalesce<Question[], Answers>(
+    { name: 'check batches', concurrency: 8, maxGroup: 8 },
+    async (batches) => {
+      const answers = await ask(batches.flat(), BATCH_TIMEOUT_MS);
+      return batches.map(({ length }) => answers.splice(0, length));
+    },
+  );
+  /** With its CVEs, one batch's answer can be too large, and must not take others down with it. */
+  const checkBatch = (questions: Question[]) =>
+    questions[0]?.[3] ? ask(questions, BATCH_TIMEOUT_MS) : checkMany(questions);
 
   return {
     '/v1/check': {
@@ -62,7 +75,7 @@ export function checkRoutes(bus: Bus, meter: Meter): Routes {
         const questions = await readBatch(call).catch((error: unknown) => meter.refuse(call, error));
         return meter.billed(call, questions.length, async () => ({
           status: 200,
-          body: batchBody(questions, await bus.request(riskQuery.check, questions, BATCH_TIMEOUT_MS)),
+          body: batchBody(questions, await checkBatch(questions)),
         }));
       },
     },
