@@ -13,7 +13,7 @@ const noIo = { regex: '^(node:|pg$|express$|@assay/(?!contracts$))', message: 'T
 const restrict = (...patterns) => ({ 'no-restricted-imports': ['error', { patterns }] });
 
 export default defineConfig(
-  { ignores: ['**/dist/', '.assay/'] },
+  { ignores: ['**/dist/', '.assay/', '.turbo/'] },
   js.configs.recommended,
   ts.configs.recommended,
   {

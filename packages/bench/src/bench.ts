@@ -2,7 +2,7 @@
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { webhookReceiver } from '@assay/testing';
-import { singleRequests } from './lib/load.ts';
+import { batchRequests, singleRequests } from './lib/load.ts';
 import { feedsFolder } from './lib/options.ts';
 import { scoreboard } from './lib/scoreboard.ts';
 import { workload } from './lib/workload.ts';
@@ -40,7 +40,7 @@ console.log(
   `${cpus().length} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
 );
 console.log(
-  `${items.length} different requests over ${new Set(items.map(({ product }) => product)).size} names. osv-scanner's times include loading its database.\n`,
+  `${items.length} requests hold ${new Set(items.map(({ product }) => product)).size} names. osv-scanner's times include loading its database.\n`,
 );
 
 const board = scoreboard();
@@ -51,7 +51,8 @@ const setting = {
   env,
   board,
   draw,
-  singles: singleRequests(items),
+  singles: () => singleRequests(draw.checks(12_000 * Number(values.seconds))),
+  batches: () => batchRequests(draw.checks(100_000 * Number(values.seconds))),
   rounds: Number(values.rounds),
   seconds: Number(values.seconds),
 };

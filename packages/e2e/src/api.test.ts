@@ -86,6 +86,7 @@ describe('GET /v1/check', () => {
       '4.17.21',
       { verdict: 'allow', risk_state: 'none', risk_factors: [], cve_ids: [], authentication_required: false },
     ],
+    ['sweetalert2', '11.6.13', { risk_state: 'low', authentication_required: null, cve_ids: [] }],
     ['requests', '2.32.0', { supported: true, verdict: 'allow', supply_chain_monitored: true, ecosystem: 'pypi' }],
     ['openssh', '1:9.2p1-2+deb12u3', { note: expect.stringContaining('9.2p1') }],
   ])('%s %s', async (product, version, expected) => {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { eventually, testStack } from '@assay/testing';
+import { cycloneDx, eventually, testStack } from '@assay/testing';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 
 let stack;
@@ -196,3 +196,18 @@ test('kills under load bill every answer once, and abandoned reservations come b
     });
   }
 }, 180_000);
+
+test('Platform Starter stops at 100,000 calls, and has them again on its anniversary', async () => {
+  const account = await stack.account('platform_starter');
+  const image = cycloneDx(Array(2000).fill('pkg:apk/alpine/musl@1.2'));
+  for (let n = 0; n < 50; n++)
+    expect((await account.post('/v1/sbom', image)).body.summary).toMatchObject({ billed_calls: 2000, mapped_count: 0 });
+  expect([(await spend(account, 1)).status, await billed(account)]).toEqual([429, 100_000]);
+
+  // No test can wait a month, so the calls are moved back by one.
+  await stack.sql(`UPDATE metering.ledger SET at = at - interval '35 days' WHERE account_id = $1`, [
+    account.account_id,
+  ]);
+  await stack.cli('rebuild', 'metering');
+  expect([(await spend(account, 1)).status, await billed(account)]).toEqual([200, 1]);
+});

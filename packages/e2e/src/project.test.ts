@@ -49,7 +49,7 @@ test('an install gets exactly the libraries that the built services and the CLI 
       .map((name) => read(join(dir, name))),
   );
   const imported = bundles.flatMap((code) =>
-    [...code.matchAll(/(?:^import .*|^} from |\bimport\()"((?!node:|\.)[^"]+)"/gm)].map(([, name]) => name),
+    [...code.matchAll(/(?:^import (?:.* from )?|^} from |\bimport\()"((?!node:|\.)[^"]+)"/gm)].map(([, name]) => name),
   );
   const { dependencies, optionalDependencies } = JSON.parse(read('package.json'));
   expect([...new Set(imported)].sort()).toEqual(Object.keys({ ...dependencies, ...optionalDependencies }).sort());
@@ -60,5 +60,15 @@ test('no migration has changed', () => {
   const lines = Object.entries({ ingest, metering, riskQuery, dispatcher }).flatMap(([service, migrations]) =>
     migrations.map(({ name, sql }) => `${service} ${name} ${hash('sha1', sql.replace(/--.*|\s+/g, '')).slice(0, 12)}`),
   );
-  expect(lines).toMatchInlineSnapshot();
+  expect(lines).toMatchInlineSnapshot(`
+    [
+      "ingest feeds 50f35a523d48",
+      "metering event-log c65af987649d",
+      "metering ledger a64514191ec9",
+      "metering sign-ins e8eb12d96a15",
+      "riskQuery event-log c65af987649d",
+      "riskQuery changes 143305f4e709",
+      "dispatcher event-log c65af987649d",
+    ]
+  `);
 });

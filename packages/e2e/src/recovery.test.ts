@@ -10,7 +10,7 @@ import { smallFeeds } from './support/small-feeds.ts';
 const run = promisify(execFile);
 const LONG_MS = 240_000;
 const [nats] = findProgram(NATS);
-const [postgres] = findProgram(POSTGRES);
+const [postgres] = findProgram({ ...POSTGRES, needs: [...POSTGRES.needs, 'pg_dump', 'pg_restore'] });
 
 async function start({ env, ...options } = {}, receiver) {
   receiver ??= await webhookReceiver();

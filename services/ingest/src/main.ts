@@ -24,7 +24,7 @@ await runService('ingest', Settings, async (service, settings) => {
     });
   }
   if (!dir && !scheduled && settings.FEEDS_STARTER) await submitJob(db, { kind: 'starter' });
-  const working = service.every(500, 'importing feeds', jobs.step);
+  const working = service.every(500, 'importing feeds', (signal) => jobs.step(signal));
 
   bus.serve(ingest.submit, (request) => submitJob(db, request).finally(working.wake));
   bus.serve(ingest.job, async ({ id }) => (await readJob(db, id)) ?? { refused: 'unknown_job' as const });

@@ -36,7 +36,7 @@ export interface ReadContext {
   signal: AbortSignal;
   /** When our copy of each of these records was modified upstream. */
   modifiedOf(keys: string[]): Promise<Map<string, number>>;
-  progress(step: string, fraction: number): void;
+  progress: (step: string, fraction: number) => void;
 }
 
 export interface Source {

@@ -4,7 +4,7 @@ import { counter, Rejected, Unavailable, type Log } from '@assay/runtime';
 import { answer } from './answer.ts';
 import type { Dossier, Target } from './dossier.ts';
 import type { Knowledge } from './knowledge.ts';
-import { planFor } from './plan.ts';
+import { planFor, type Lookup } from './plan.ts';
 
 /** A large request gives way to others after this many questions. */
 const SLICE = 128;
@@ -19,6 +19,18 @@ export async function requireReady(knowledge: Knowledge): Promise<void> {
   if (knowledge.dataset.notReady) throw new Unavailable(knowledge.dataset.notReady);
 }
 
+/** Builds ask about the same versions again and again, so answers without per-CVE records are kept. */
+function answerOne(question: Question, knowledge: Knowledge, lookup: Lookup): string | undefined {
+  const [name, version, scope, includeCves] = question;
+  const key = `${name}\n${version}`;
+  const known = includeCves ? undefined : knowledge.answers.get(scope, key);
+  if (known !== undefined) return known;
+  const plan = planFor(question, knowledge, lookup);
+  const json = plan && answer(question, plan, knowledge.dataset);
+  if (json && !includeCves) knowledge.answers.set(scope, key, json, Buffer.byteLength(json));
+  return json;
+}
+
 async function answerSlice(questions: Question[], knowledge: Knowledge, log: Log): Promise<string[]> {
   const answers = new Array<string | undefined>(questions.length).fill(undefined);
   let loaded: ReadonlyMap<string, Dossier> | undefined;
@@ -29,8 +41,7 @@ async function answerSlice(questions: Question[], knowledge: Knowledge, log: Log
     const lookup = (target: Target) => knowledge.cached(target) ?? loaded?.get(target.key) ?? void missing.push(target);
     questions.forEach((question, at) => {
       try {
-        const plan = answers[at] === undefined ? planFor(question, knowledge, lookup) : undefined;
-        if (plan) answers[at] = answer(question, plan, knowledge.dataset);
+        answers[at] ??= answerOne(question, knowledge, lookup);
       } catch (err) {
         log.error({ err, product: question[0], version: question[1] }, 'a check failed');
         checks.inc({ outcome: 'failed' });

@@ -5,13 +5,16 @@ import { coalesce } from '@assay/runtime';
 import { LRUCache } from 'lru-cache';
 import { datasetOf, type Dataset } from './dataset.ts';
 import { compileDossier, productKey, subjectsOf, type Dossier, type Target } from './dossier.ts';
-import { PlanCache } from './plan-cache.ts';
+import { Memo } from './memo.ts';
 import type { Plan } from './plan.ts';
 import { References } from './references.ts';
 import { changesBetween, currentGeneration } from './store/changes.ts';
 import { feedStates } from './store/feeds.ts';
 import { HAS_ADVISORIES, presence, references, storedFor } from './store/reads.ts';
 import { REFERENCE_PREFIX } from './store/schema.ts';
+
+const MAX_PLANS = 100_000;
+const MAX_ANSWER_BYTES = 64 * 1024 * 1024;
 
 /**
  * One replica's view of the data. The names that have data and the reference tables are always in memory; dossiers
@@ -24,7 +27,9 @@ export class Knowledge {
   /** Subjects with data, and whether that is advisories, incidents or both. */
   subjects = new Map<string, number>();
   readonly references = new References();
-  readonly plans = new PlanCache<Plan>();
+  /** Any change to the data empties both of these. Plans hold dossiers, so they also go when one leaves the cache. */
+  readonly plans = new Memo<Plan>(MAX_PLANS);
+  readonly answers = new Memo<string>(MAX_ANSWER_BYTES);
   private readonly dossiers: LRUCache<string, Dossier>;
   private confirmedAtMs = -Infinity;
 
@@ -92,6 +97,7 @@ export class Knowledge {
         this.references.noteNpmSpelling(splitSubject(subject)[1]);
     }
     this.plans.clear();
+    this.answers.clear();
     this.dataset = dataset;
     this.generation = generation;
   }

@@ -28,7 +28,8 @@ async function packageVersions(feeds: string, ecosystem: 'npm' | 'PyPI'): Promis
 }
 
 function productVersions(feeds: string) {
-  const [products, slugs]: [Versions, Versions] = [new Map(), new Map()];
+  const products: Versions = new Map();
+  const slugs: Versions = new Map();
   for (const file of feedFiles(feeds).filter((name) => name.startsWith('nvd/'))) {
     for (const [, criteria = '', bound] of textOf(join(feeds, file)).matchAll(
       /"criteria": ?"([^"\\]+)"(?:[^}]*?"versionEnd\w+": ?"([^"]+)")?/g,

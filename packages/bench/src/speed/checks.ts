@@ -2,16 +2,22 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { alternate, batchRequests, failuresIn, load, medianOf, type Load } from '../lib/load.ts';
+import { alternate, batchRequests, failuresIn, load, medianOf, singleRequests, type Load } from '../lib/load.ts';
 import { cpuMs, residentMb } from '../lib/processes.ts';
 import { CONNECTIONS, type Setting } from './setting.ts';
 
-const BATCH_CONNECTIONS = 16;
-
-export async function checks({ stack, target, board, draw, singles, rounds, seconds }: Setting): Promise<void> {
+export async function checks({
+  stack,
+  target,
+  board,
+  draw,
+  singles,
+  batches,
+  rounds,
+  seconds,
+}: Setting): Promise<void> {
   const bare = fork(join(import.meta.dirname, 'bare-express.js'));
   const [{ port }] = (await once(bare, 'message')) as [AddressInfo];
-  const batches = batchRequests(draw.checks(64_000));
 
   const cpu = { single: new Map<string, number>(), batch: new Map<string, number>() };
   async function accounted(kind: keyof typeof cpu, run: () => Promise<Load>): Promise<Load> {
@@ -21,11 +27,11 @@ export async function checks({ stack, target, board, draw, singles, rounds, seco
     return result;
   }
   const contenders = {
-    bare: () => load({ ...target, url: `http://127.0.0.1:${port}` }, singles, CONNECTIONS, seconds),
-    single: () => accounted('single', () => load(target, singles, CONNECTIONS, seconds)),
-    batch: () => accounted('batch', () => load(target, batches, BATCH_CONNECTIONS, seconds)),
+    bare: () => load({ ...target, url: `http://127.0.0.1:${port}` }, singles(), CONNECTIONS, seconds),
+    single: () => accounted('single', () => load(target, singles(), CONNECTIONS, seconds)),
+    batch: () => accounted('batch', () => load(target, batches(), CONNECTIONS, seconds)),
   };
-  await alternate(1, contenders);
+  await alternate(3, contenders);
   for (const spent of Object.values(cpu)) spent.clear();
   const results = await alternate(rounds, contenders);
   bare.kill();
@@ -49,7 +55,19 @@ export async function checks({ stack, target, board, draw, singles, rounds, seco
       'µs',
     );
   }
-  const alone = await load(target, singles.slice(0, 5000), 1, seconds);
+
+  const few = draw.checks(6400);
+  const repeated = await alternate(rounds, {
+    single: () => load(target, singleRequests(few), CONNECTIONS, seconds),
+    batch: () => load(target, batchRequests(few), CONNECTIONS, seconds),
+  });
+  board.ratio(
+    'Batches against single, 6,400 checks repeating',
+    medianOf(repeated.batch, 'perSecond') * 100,
+    medianOf(repeated.single, 'perSecond'),
+    'a second',
+  );
+  const alone = await load(target, singles(), 1, seconds);
   board.list(
     'One connection',
     [
@@ -62,7 +80,7 @@ export async function checks({ stack, target, board, draw, singles, rounds, seco
 
 /** Four times as many connections as the gateway takes requests at once. */
 export async function overload({ stack, target, board, singles, seconds }: Setting): Promise<void> {
-  const { perSecond, shed, failed, p99 } = await load(target, singles, 4096, seconds * 2);
+  const { perSecond, shed, failed, p99 } = await load(target, singles(), 4096, seconds * 2);
   board.list(
     '4,096 connections',
     [

@@ -1,6 +1,6 @@
 import { SERVICES } from '@assay/cli/stack';
 import { scratchDir } from '@assay/testing';
-import { alternate, batchRequests, failuresIn, load, median, medianOf, timed } from '../lib/load.ts';
+import { alternate, failuresIn, load, median, medianOf, timed } from '../lib/load.ts';
 import { residentMb } from '../lib/processes.ts';
 import { unpackAndParse } from '../lib/raw-feeds.ts';
 import { writeRenamed } from '../lib/renamed-feeds.ts';
@@ -20,11 +20,11 @@ export async function firstImport({ feeds, env, board, rounds }: Setting): Promi
 /** Imports as much again as the stack already holds, so it comes after everything that needs the original size. */
 export async function duringImport({ stack, feeds, target, board, singles, seconds }: Setting): Promise<void> {
   const more = await writeRenamed(feeds, [10], scratchDir());
-  const idle = () => load(target, singles, CONNECTIONS, seconds);
+  const idle = () => load(target, singles(), CONNECTIONS, seconds);
   await idle();
   const before = await idle();
   const importing = importInto(stack, more);
-  const busy = await load(target, singles, CONNECTIONS, 600, importing);
+  const busy = await load(target, singles(), CONNECTIONS, 600, importing);
   await importing;
   board.ratio('p99 during an import against idle', busy.p99, Math.min(before.p99, (await idle()).p99), 'ms', ['<=', 5]);
   board.figure('  failed requests', busy.failed, '', ['<=', 0]);
@@ -36,7 +36,7 @@ export async function tenTimes({
   target,
   importMs,
   board,
-  draw,
+  batches,
   singles,
   rounds,
   seconds,
@@ -60,8 +60,8 @@ export async function tenTimes({
     board.ratio('  import against one times', large.importMs / 1000, importMs / 1000, 's', ['<=', 10]);
 
     const contenders = {
-      one: () => load(target, singles, CONNECTIONS, seconds),
-      ten: () => load(large.target, singles, CONNECTIONS, seconds),
+      one: () => load(target, singles(), CONNECTIONS, seconds),
+      ten: () => load(large.target, singles(), CONNECTIONS, seconds),
     };
     await alternate(2, contenders);
     const { one, ten } = await alternate(rounds, contenders);
@@ -72,8 +72,8 @@ export async function tenTimes({
       'a second',
       ['>=', 0.8],
     );
-    const batches = await load(large.target, batchRequests(draw.checks(64_000)), 16, seconds);
-    board.figure('  failed requests', failuresIn([...ten, batches]), '', ['<=', 0]);
+    const inBatches = await load(large.target, batches(), CONNECTIONS, seconds);
+    board.figure('  failed requests', failuresIn([...ten, inBatches]), '', ['<=', 0]);
 
     await large.account.get('/v1/products');
     for (const name of SERVICES)

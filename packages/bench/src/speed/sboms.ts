@@ -54,10 +54,10 @@ export async function besideSboms({ target, board, draw, singles, rounds, second
   let posted = 0;
 
   const { idle, busy } = await alternate(rounds, {
-    idle: () => load(target, singles, CONNECTIONS, seconds),
+    idle: () => load(target, singles(), CONNECTIONS, seconds),
     async busy() {
       let running = true;
-      const checking = load(target, singles, CONNECTIONS, seconds).finally(() => (running = false));
+      const checking = load(target, singles(), CONNECTIONS, seconds).finally(() => (running = false));
       for (; running; posted++) await post(target, body);
       return checking;
     },

@@ -28,7 +28,9 @@ export interface Setting extends Awaited<ReturnType<typeof loadedStack>> {
   env: NodeJS.ProcessEnv;
   board: Scoreboard;
   draw: Workload;
-  singles: autocannon.Request[];
+  /** Both draw new requests for one round, more than it can send, so that only chance repeats one. */
+  singles: () => autocannon.Request[];
+  batches: () => autocannon.Request[];
   rounds: number;
   seconds: number;
 }

@@ -5,13 +5,13 @@ import { semver } from './semver.ts';
 
 export interface Scheme {
   /** Reads a version that someone asks about. Null when the text is no version. */
-  parse(text: string): Key | null;
+  parse: (text: string) => Key | null;
   /** Reads a bound from a feed, which may be sloppier. Null when it cannot be compared at all. */
-  bound(text: string): Key | null;
+  bound: (text: string) => Key | null;
   /** The highest key that an inclusive upper bound still covers. */
-  ceiling(text: string): Key | null;
+  ceiling: (text: string) => Key | null;
   /** The lowest key that an exactly listed version covers, when that is below the version itself. */
-  floor?(text: string): Key | null;
+  floor?: (text: string) => Key | null;
 }
 
 export const PACKAGE_SCHEMES: Record<Ecosystem, Scheme> = { npm: semver, pypi: pep440 };

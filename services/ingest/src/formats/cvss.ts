@@ -6,8 +6,9 @@ const scored = new Map<string, Cvss | undefined>();
 function score(vector: string): Cvss | undefined {
   if (!/(^|\/)AV:[NALP]\//.test(vector)) return undefined;
   const version = (/^CVSS:(3\.1|3\.0|4\.0)\//.exec(vector)?.[1] ?? '2.0') as Cvss['version'];
-  const scores = calculator.fromVector(vector)?.calculateScores() as
-    { base?: number; baseMetricsOnly?: number } | undefined;
+  const parsed = calculator.fromVector(vector) as
+    { calculateScores(): { base?: number; baseMetricsOnly?: number } } | undefined;
+  const scores = parsed?.calculateScores();
   const base = scores?.baseMetricsOnly ?? scores?.base;
   return { version, vector, score: base !== undefined && Number.isFinite(base) ? base : null, primary: false };
 }

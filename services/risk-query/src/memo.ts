@@ -1,0 +1,23 @@
+import type { Question } from '@assay/contracts';
+
+type Scope = Question[2];
+
+/** Values worked out from the current data, by scope and key. When it is full it starts again, which costs no upkeep. */
+export class Memo<Value> {
+  private readonly byScope = new Map<Scope, Map<string, Value>>();
+  private weight = 0;
+
+  constructor(private readonly maxWeight: number) {}
+
+  get = (scope: Scope, key: string) => this.byScope.get(scope)?.get(key);
+
+  set(scope: Scope, key: string, value: Value, weight = 1): void {
+    if ((this.weight += weight) > this.maxWeight) this.clear();
+    this.byScope.set(scope, (this.byScope.get(scope) ?? new Map<string, Value>()).set(key, value));
+  }
+
+  clear(): void {
+    this.byScope.clear();
+    this.weight = 0;
+  }
+}
