@@ -2,8 +2,19 @@
 // It imports only Node's own modules, because it is the first thing to run in a fresh clone.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 
 const root = join(import.meta.dirname, '../..');
@@ -13,7 +24,7 @@ function run(what, command, args) {
   console.error(`${what}...`);
   // An outer `npm install --global` must not turn this install into a global one.
   const inherited = Object.entries(process.env).filter(
-    ([name]) => !/^npm_config_(global|prefix|location)$/i.test(name),
+    ([name]) => !/^npm_config_(global|prefix|location|dry_run)$/i.test(name),
   );
   const env = {
     ...Object.fromEntries(inherited),
@@ -43,17 +54,39 @@ function fingerprint() {
     .digest('hex');
 }
 
-const installed = existsSync(join(root, 'node_modules/.bin/turbo'));
 // npm writes its two lock files a moment apart.
-if (!installed || modified('package-lock.json') > modified('node_modules/.package-lock.json') + 5000) {
-  run('Installing dependencies', 'npm', ['ci', '--include=dev', '--ignore-scripts']);
+const isInstalled = () =>
+  existsSync(join(root, 'node_modules/.bin/turbo')) &&
+  modified('package-lock.json') <= modified('node_modules/.package-lock.json') + 5000;
+const stamp = join(root, '.turbo/built');
+const isBuilt = () => existsSync(stamp) && readFileSync(stamp, 'utf8') === fingerprint();
+
+/** `npm start` and `npm test` may well be started together. The lock names its holder, so a dead one's is taken over. */
+async function takeLock(path) {
+  mkdirSync(dirname(path), { recursive: true });
+  for (; ; await sleep(200)) {
+    try {
+      return symlinkSync(String(process.pid), path);
+    } catch (error) {
+      if (error.code !== 'EEXIST') throw error;
+    }
+    try {
+      process.kill(Number(readlinkSync(path)), 0);
+    } catch (error) {
+      if (error.code === 'ESRCH') rmSync(path, { force: true });
+    }
+  }
 }
 
-const stamp = join(root, '.turbo/built');
-if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== fingerprint()) {
-  run('Building', 'turbo', ['run', 'build', '--output-logs=errors-only']);
-  mkdirSync(join(root, '.turbo'), { recursive: true });
-  writeFileSync(stamp, fingerprint());
+if (!isInstalled() || !isBuilt()) {
+  const lock = join(root, '.turbo/building');
+  await takeLock(lock);
+  if (!isInstalled()) run('Installing dependencies', 'npm', ['ci', '--include=dev', '--ignore-scripts']);
+  if (!isBuilt()) {
+    run('Building', 'turbo', ['run', 'build', '--output-logs=errors-only']);
+    writeFileSync(stamp, fingerprint());
+  }
+  rmSync(lock);
 }
 
 if (process.argv[2]) {

@@ -9,6 +9,8 @@ import { advanceFeed, dropFeed, finishFeed, type FeedRow } from './store/feeds.t
 import { knownRecords, removeRecords, writeRows } from './store/records.ts';
 
 const BATCH = 500;
+/** Snapshots are made of few, large records. */
+const SNAPSHOT_BATCH = 50;
 const MAX_NAMED_SKIPS = 20;
 /** What fits in one message of a broker with default limits, once compressed. */
 const MAX_RECORD_BYTES = 900_000;
@@ -99,7 +101,7 @@ export async function importFeed(source: Source, state: FeedRow, importing: Impo
         if (part.snapshot && item.modifiedMs < dataMs) return; // We have a newer copy of the whole feed.
         if (part.snapshot) keys.push(item.key);
         if (item.modifiedMs <= circumstances.nowMs) newestMs = Math.max(newestMs, item.modifiedMs);
-        if (batch.size >= BATCH || batch.has(item.key)) await flush();
+        if (batch.size >= (part.snapshot ? SNAPSHOT_BATCH : BATCH) || batch.has(item.key)) await flush();
         batch.set(item.key, item);
         good++;
       }

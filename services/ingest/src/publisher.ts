@@ -9,7 +9,7 @@ import {
 import type { Sql } from '@assay/event-store';
 import { CLAIM_PREFIX } from './changes.ts';
 
-const PAGE = 2000;
+const PAGE = 500;
 /** Applying a message holds up risk-query's event loop, and with it checks, so messages stay well below the limit. */
 const MESSAGE_CHARS = 200_000;
 
