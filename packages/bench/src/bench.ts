@@ -28,7 +28,7 @@ const PARTS: Record<string, (setting: Setting) => Promise<void>> = {
 
 const text = { type: 'string' } as const;
 const { values } = parseArgs({
-  options: { feeds: text, only: text, rounds: { ...text, default: '5' }, seconds: { ...text, default: '4' } },
+  options: { feeds: text, only: text, rounds: { ...text, default: '3' }, seconds: { ...text, default: '4' } },
 });
 const chosen = values.only?.split(',') ?? Object.keys(PARTS);
 if (chosen.some((name) => !(name in PARTS))) throw new Error(`--only takes some of ${Object.keys(PARTS).join(',')}`);

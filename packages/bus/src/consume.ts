@@ -76,7 +76,7 @@ export function consume<Event>(
           brokerTime,
         });
       } catch (error) {
-        await bury(message, position, JSON.stringify(item), (error as Error).message);
+        await bury(message, position, textOf(item, message), (error as Error).message);
       }
     }
     return deliveries;
@@ -142,3 +142,11 @@ export function consume<Event>(
 }
 
 const brokerIdOf = ({ info }: JsMsg) => `${Math.round(info.timestampNanos / 1000)}-${info.streamSequence}`;
+
+function textOf(item: unknown, message: JsMsg): string {
+  try {
+    return JSON.stringify(item);
+  } catch {
+    return message.string(); // It is nested too deeply to be written again.
+  }
+}

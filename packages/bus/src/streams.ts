@@ -97,6 +97,7 @@ export async function streams(link: Link) {
     const deadline = Date.now() + timeoutMs;
     try {
       link.assertConnected();
+      await ensureConsumer(consumer);
       const { state } = await manager.streams.info(consumer.stream);
       for (let pauseMs = 2; Date.now() < deadline; pauseMs = Math.min(pauseMs * 2, 50)) {
         const { backlog, floor } = await progress(consumer);

@@ -4,7 +4,7 @@ export { cvesOf, type Entry, type Signals } from './risk/findings.ts';
 export { buildPackageIndex, buildProductIndex, type SubjectIndex } from './risk/subject-index.ts';
 export type { Timeline } from './risk/timeline.ts';
 export { verdictOf } from './risk/verdict.ts';
-export { applyToClaim, claimKey, notifiableVersions, type Claim } from './incidents/claim.ts';
+export { applyToClaim, claimKey, isListable, isUsable, notifiableVersions, type Claim } from './incidents/claim.ts';
 export { readCompromise } from './incidents/event.ts';
 export { isMalware } from './incidents/malware.ts';
 export { compileIncidents, type Incidents } from './incidents/supply-chain.ts';

@@ -103,7 +103,11 @@ test('a record that is narrowed or withdrawn takes its claim back', async () => 
 });
 
 test('bad events become dead letters, block nothing, and can be corrected or dropped', async () => {
-  for (const bad of ['not json \x1b[2J', '[]', event('typo', ['1.0.0'], { ecosystem: 'nmp' })])
+  for (const bad of [
+    'not json \x1b[2J',
+    '['.repeat(9000) + ']'.repeat(9000),
+    event('typo', ['1.0.0'], { ecosystem: 'nmp' }),
+  ])
     await stack.nats.publish('compromise.confirmed', bad);
   await stack.nats.publish('compromise.confrimed', event('typo', ['1.0.0']));
   await stack.cli('compromise', 'publish', fileOf(event('after-the-bad', ['1.0.0'])));

@@ -2,7 +2,7 @@ import { execSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { apiClient, eventually, mockServer, runCli, scratchDir, writeFeeds } from '@assay/testing';
+import { apiClient, eventually, kevFile, mockServer, runCli, scratchDir, writeFeeds } from '@assay/testing';
 import { expect, onTestFinished, test } from 'vitest';
 
 function isRunning(pid) {
@@ -60,5 +60,16 @@ test('a start that cannot work says why', async () => {
   expect(await up(['--feeds', await writeFeeds({ 'kev/kev.json': '' })])).toMatchObject(
     failure('kev.json: it is empty'),
   );
+
+  const [data, feeds] = [
+    scratchDir(),
+    await writeFeeds({ 'kev/kev.json': kevFile(['CVE-2024-1000']), 'nvd/a.json': '{' }),
+  ];
+  for (const args of [
+    ['--feeds', feeds],
+    ['--feeds', feeds],
+  ])
+    expect(await up(['--data', data, ...args])).toMatchObject(failure('nvd/a.json'));
+  expect(await up(['--data', data])).toMatchObject(failure('first import of nvd has not finished'));
   expect(await runCli(['account', 'list'], { ASSAY_DATA: scratchDir() })).toMatchObject(failure('No stack runs'));
 });

@@ -284,7 +284,10 @@ test('feeds send for news only: not for a first import, edits, late old records,
     advisory_url: expect.stringContaining('MAL-news'),
   });
 
-  await load([malware('MAL-news', 'npm/just-found', ['1.0.0', '1.0.1'], { ...now(), summary: 'Reworded' })]);
+  await load([
+    malware('MAL-news', 'npm/just-found', ['1.0.0', '1.0.1'], { ...now(), summary: 'Reworded' }),
+    malware('MAL-old-0', 'npm/long-gone-0', ['1.0.0'], now()),
+  ]);
   for (const { subject, text } of (await stack.nats.stored('COMPROMISE')).slice(-10))
     await stack.nats.publish(subject, text);
   await stack.cli('rebuild', 'webhook-dispatcher');

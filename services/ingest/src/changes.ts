@@ -1,4 +1,5 @@
 import { hash as digest } from 'node:crypto';
+import { EVERY_VERSION } from '@assay/contracts';
 import { claimKey } from '@assay/domain';
 import type { SourceRecord } from './source.ts';
 
@@ -20,7 +21,7 @@ export interface Row extends Omit<Known, 'has_body'> {
   body: string | null;
   publish: boolean;
   entries: number;
-  /** Of a claim: a hash of its versions. While that stays the same, an edit is no news. */
+  /** Of a claim: a hash of its versions, or 0 for every version. While that stays the same, an edit is no news. */
   scope?: number;
   backfill?: boolean;
 }
@@ -74,7 +75,9 @@ export function changesFor(record: SourceRecord, known: Known | undefined, { fee
 
   const backfill = !complete || (!known && nowMs - (record.publishedMs ?? record.modifiedMs) > NEWS_MS);
   for (const { claim, key, body: text } of claims) {
-    const scope = hashOf(JSON.stringify([claim.versions.toSorted(), claim.ranges]));
+    const scope = claim.versions.includes(EVERY_VERSION)
+      ? 0
+      : hashOf(JSON.stringify([claim.versions.toSorted(), claim.ranges]));
     rows.push({ ...common, key, hash: hashOf(key + text), body: text, publish: true, scope, backfill });
   }
   for (const key of known?.claim_keys?.split('\n') ?? []) {

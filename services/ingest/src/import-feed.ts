@@ -149,7 +149,9 @@ export async function importFeed(source: Source, state: FeedRow, importing: Impo
     // Answering from a feed with a file missing would call vulnerable versions clean.
     await attempt(async (sql) => {
       for await (const part of parts) await store(sql, part);
-      if (report.read === report.skipped) throw new Error('its files hold no usable record');
+      // With a cursor, its files were stored by a replica that died before it could say so.
+      if (report.read === report.skipped && Object.keys(state.cursor).length === 0)
+        throw new Error('its files hold no usable record');
     });
   } else {
     try {

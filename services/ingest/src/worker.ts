@@ -52,14 +52,15 @@ export function worker({ db, bus, log, live, scheduled, retryAfterMs }: Dependen
     const asked = await sourcesFor(request, before);
     const sources = [...asked, ...(asked.some(({ feed }) => feed === popularNpm.feed) ? [] : [popularNpm])];
     const configured = scheduled ? live : [];
-    const dropUnloaded = async (except: Source[]) => {
+    const dropUnloaded = async (except: { feed: string }[]) => {
       for (const { feed, complete } of await listFeeds(session)) {
         if (!complete && !except.some((source) => source.feed === feed))
           await session.transaction((sql) => dropFeed(sql, feed));
       }
     };
 
-    await dropUnloaded([...sources, ...configured]);
+    // A feed that is no longer asked for is no longer waited for. A start without any feeds asks for nothing new.
+    if (asked.length > 0) await dropUnloaded([...sources, ...configured]);
     for (const source of [...sources, ...configured]) await expectFeed(session, source);
     await announce(link);
 
@@ -80,8 +81,8 @@ export function worker({ db, bus, log, live, scheduled, retryAfterMs }: Dependen
     }
 
     // A failed addition must not stop a service that was answering. A first import with a feed missing must.
-    const wasFirst = !before.some(isReal) && (await listFeeds(session)).some(isReal);
-    if (!wasFirst) await dropUnloaded(configured);
+    if (before.some(isReal)) await dropUnloaded([...configured, ...before]);
+    else if (!(await listFeeds(session)).some(isReal)) await dropUnloaded(configured);
     if (reports.some(({ changed }) => changed > 1000)) await session.query('ANALYZE records (key, feed, revision)');
     await saveProgress(db, id, { step: 'applying', fraction: sources.length / (sources.length + 1) });
     await reconcile(link);

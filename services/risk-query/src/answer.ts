@@ -46,7 +46,7 @@ export function answer(question: Question, plan: Plan, dataset: Dataset): string
     state: risk?.state,
     compromised: supplyChain?.compromised ?? false,
     typosquat: reading.typosquat,
-    sample: dataset.starter,
+    incomplete: reading.incomplete,
   });
   const finding = risk
     ? `${risk.json},"last_updated":"${dataset.lastUpdated}"`

@@ -1,7 +1,7 @@
 import type { RiskState } from '@assay/contracts';
 import { assess, type Incidents, type Timeline } from '@assay/domain';
 
-const MAX_CHARS = 32 * 1024 * 1024;
+const MAX_CHARS = 128 * 1024 * 1024;
 
 export interface Assessed {
   state: RiskState;

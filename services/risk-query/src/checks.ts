@@ -9,6 +9,8 @@ import { planFor, type Lookup } from './plan.ts';
 /** A large request gives way to others after this many questions. */
 const SLICE = 128;
 const MAX_PASSES = 5;
+/** Keeping an answer costs more than making it. By chance, those that recur are soon kept and the rest seldom are. */
+const KEEP_CHANCE = 1 / 16;
 const MAX_ANSWER_MIB = 400;
 
 const checks = counter('assay_checks_total', 'Checks answered by risk-query', 'outcome');
@@ -27,7 +29,8 @@ function answerOne(question: Question, knowledge: Knowledge, lookup: Lookup): st
   if (known !== undefined) return known;
   const plan = planFor(question, knowledge, lookup);
   const json = plan && answer(question, plan, knowledge.dataset);
-  if (json && !includeCves) knowledge.answers.set(scope, key, json, Buffer.byteLength(json));
+  if (json && !includeCves && Math.random() < KEEP_CHANCE)
+    knowledge.answers.set(scope, key, json, Buffer.byteLength(json));
   return json;
 }
 

@@ -14,7 +14,7 @@ import { HAS_ADVISORIES, presence, references, storedFor } from './store/reads.t
 import { REFERENCE_PREFIX } from './store/schema.ts';
 
 const MAX_PLANS = 100_000;
-const MAX_ANSWER_BYTES = 64 * 1024 * 1024;
+const MAX_ANSWER_BYTES = 32 * 1024 * 1024;
 
 /**
  * One replica's view of the data. The names that have data and the reference tables are always in memory; dossiers

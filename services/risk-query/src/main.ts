@@ -16,6 +16,8 @@ import { incidentLog } from './store/incidents.ts';
 import { recordsOfCve } from './store/reads.ts';
 import { MIGRATIONS } from './store/schema.ts';
 
+const BACKLOG_WAIT_MS = 10_000;
+
 await runService('risk-query', Settings, async (service, settings) => {
   const db = await openDatabase(service, settings, MIGRATIONS);
   const incidents = incidentLog(db);
@@ -38,6 +40,12 @@ await runService('risk-query', Settings, async (service, settings) => {
     parse: readCompromise,
     apply: (deliveries) => incidents.record(deliveries).then(following.wake),
   });
+
+  // Compromises that were acknowledged while no replica ran must show in the first answer.
+  await bus.caughtUp(CONSUMERS.incidents, BACKLOG_WAIT_MS).then(
+    () => knowledge.sync([]),
+    (err: unknown) => service.log.warn({ err }, 'answering before the backlog of compromise events is applied'),
+  );
 
   let digestsWanted = true;
   const asking = service.every(2000, 'asking ingest to compare digests', async () => {

@@ -4,6 +4,7 @@ import type { Dossier, Target } from './dossier.ts';
 import type { Knowledge } from './knowledge.ts';
 import { lookAlike } from './look-alike.ts';
 import { resolve, type PackageTarget } from './resolve.ts';
+import { HAS_INCIDENTS } from './store/reads.ts';
 
 /** Undefined when the dossier is not in memory. */
 export type Lookup = (target: Target) => Dossier | undefined;
@@ -14,6 +15,8 @@ export interface Reading {
   dossier: Dossier | undefined;
   obscurity: number;
   typosquat: boolean;
+  /** Finding nothing means nothing: the data is the starter set, or lacks this registry's advisories. */
+  incomplete: boolean;
   /** Fields of the result as JSON, without braces. */
   json: string;
 }
@@ -42,6 +45,9 @@ export function planFor(question: Question, knowledge: Knowledge, lookup: Lookup
     const typosquat = product || scope === 'product' ? null : lookAlike(name, ecosystem, chosen, knowledge.references);
     const also_in = packages.map((target) => target.ecosystem).filter((other) => other !== ecosystem);
     const dataset = knowledge.dataset.starter ? 'starter' : undefined;
+    const incomplete =
+      knowledge.dataset.starter ||
+      (chosen?.flags === HAS_INCIDENTS && !knowledge.dataset.advisoriesLoaded[chosen.ecosystem]);
     const json = JSON.stringify({
       ecosystem,
       also_in,
@@ -49,7 +55,7 @@ export function planFor(question: Question, knowledge: Knowledge, lookup: Lookup
       typosquat,
       dataset,
     }).slice(1, -1);
-    return { dossier, obscurity: chosen?.obscurity ?? Infinity, typosquat: typosquat !== null, json };
+    return { dossier, obscurity: chosen?.obscurity ?? Infinity, typosquat: typosquat !== null, incomplete, json };
   }
 
   // Names that nobody knows are without number, so their plans are not kept.

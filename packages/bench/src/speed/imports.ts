@@ -6,11 +6,10 @@ import { unpackAndParse } from '../lib/raw-feeds.ts';
 import { writeRenamed } from '../lib/renamed-feeds.ts';
 import { CONNECTIONS, importInto, loadedStack, type Setting } from './setting.ts';
 
-const MAX_ROUNDS = 3;
 const MEMORY_MB: Record<string, number> = { ingest: 512, 'risk-query': 1024 };
 
 export async function firstImport({ feeds, env, board, rounds }: Setting): Promise<void> {
-  const { ours, baseline } = await alternate(Math.min(rounds, MAX_ROUNDS), {
+  const { ours, baseline } = await alternate(rounds, {
     baseline: () => timed(() => unpackAndParse(feeds)),
     ours: () => loadedStack(feeds, env).then(({ stack, importMs }) => stack.stop().then(() => importMs)),
   });
@@ -63,7 +62,9 @@ export async function tenTimes({
       one: () => load(target, singles(), CONNECTIONS, seconds),
       ten: () => load(large.target, singles(), CONNECTIONS, seconds),
     };
-    await alternate(2, contenders);
+    // The first stack has answered a great deal by now, so both get the same warm-up.
+    for (const warming of [target, large.target]) await load(warming, batches(), CONNECTIONS, seconds * 3);
+    await alternate(3, contenders);
     const { one, ten } = await alternate(rounds, contenders);
     board.ratio(
       '  single checks against one times',

@@ -66,13 +66,16 @@ async function loadData(context: Context, bus: Client, { feeds, live, onJob }: S
     if (job.error) throw new Error(job.error);
     failures.push(...failuresOf(job));
   }
-  if (failures.length === 0) return;
-  const { ready, dataset } = await context.until('risk-query', () => bus.request(riskQuery.coverage, {}, 10_000));
-  if (ready && !dataset) return;
-  if (!live)
+  const coverage = await context.until('risk-query', () => bus.request(riskQuery.coverage, {}, 10_000));
+  if (coverage.ready && (failures.length === 0 || !coverage.dataset)) return;
+  if (!live) {
+    const waiting = coverage.feeds.filter(({ loaded }) => !loaded).map(({ feed }) => feed);
     throw new Error(
-      `The first import failed, so nothing can be answered yet. Fix or remove the file. ${failures.join('. ')}`,
+      failures.length > 0
+        ? `The first import failed, so nothing can be answered yet. Fix or remove the file. ${failures.join('. ')}`
+        : `The first import of ${waiting.join(', ')} has not finished. Start with --live or --feeds to finish it`,
     );
+  }
   context.say('The first sync has not finished. It is tried again on its schedule, and checks answer 503 until then.');
 }
 

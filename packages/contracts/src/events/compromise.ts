@@ -27,7 +27,7 @@ export const CompromiseEvent = z
   .object({
     type: z.string().nullish().describe('Informative. The subject decides what the event means.'),
     schema_version: z.literal(SCHEMA_VERSION, `must be ${SCHEMA_VERSION}`).nullish(),
-    id: Name.nullish().describe('Unique within the source. A repeated id is ignored.'),
+    id: Name.nullish().describe('An event that repeats an id, claim and versions is ignored.'),
     time: Time.nullish().describe('When the event happened. Defaults to when the broker stored it.'),
     ecosystem: z.preprocess((value) => (typeof value === 'string' ? value.toLowerCase() : value), Ecosystem),
     package: Name,

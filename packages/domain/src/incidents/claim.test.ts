@@ -76,6 +76,8 @@ test.each([
 test.each([
   ['1.0.0 v1.0.0 0.0.1-security', ['v1.0.0']],
   ['* 1.0.0', ['*']],
+  ['2.0.0-beta.x', ['2.0.0-beta.x']],
+  [{ ranges: [{ introduced: '1.2.0' }, { fixed: '1.2.5' }] }, ['>=1.2.0 <1.2.5']],
   [
     { ranges: [{ type: 'SEMVER', events: [{ introduced: '1.0.0' }, { last_affected: '1.0.2' }] }] },
     ['>=1.0.0 <=1.0.2'],
@@ -88,6 +90,8 @@ test.each([
 test.each([
   [{ versions: [] }, 'versions must list'],
   ['^1.0.0', 'not a version'],
+  [{ versions: ['1.0.0, 1.0.1'] }, 'not a version'],
+  [{ ranges: ['>=2.0.0 <1.0.0'] }, 'is empty'],
   [{ ranges: [{ introduced: 'soon' }] }, 'not a version'],
   [{ ranges: [{}] }, 'ranges[0]'],
   [{ versions: ['1'], advisory_url: 'javascript:alert(1)' }, 'advisory_url'],

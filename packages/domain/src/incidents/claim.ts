@@ -1,6 +1,6 @@
 import { EVERY_VERSION, type CompromiseEvent, type Ecosystem, type EventRange, type Span } from '@assay/contracts';
 import { canonicalName } from '../names/packages.ts';
-import { spansOfEvents } from '../ranges/osv-events.ts';
+import { spansOfEvents, type OsvEvent } from '../ranges/osv-events.ts';
 import { contains, describeSpan, parseComparators, toInterval, versionsIn } from '../ranges/span.ts';
 import { PACKAGE_SCHEMES } from '../versions/scheme.ts';
 
@@ -39,7 +39,13 @@ function spansOfRange(range: EventRange, ecosystem: Ecosystem): Span[] {
 
 /** The versions that an event is about. A bounded range beside "every version" wins; a list never narrows it. */
 function scopeOf(event: CompromiseEvent): Pick<Statement, 'versions' | 'spans'> {
-  const all = (event.ranges ?? []).flatMap((range) => spansOfRange(range, event.ecosystem));
+  const ranges = event.ranges ?? [];
+  // Objects with one bound each are OSV's events without their wrapper. Read apart, they would cover every version.
+  const bare = ranges.filter(
+    (range) => typeof range === 'object' && !('events' in range) && Object.keys(range).length === 1,
+  ) as OsvEvent[];
+  const joined = ranges.length > 1 && bare.length === ranges.length ? [{ events: bare }] : ranges;
+  const all = joined.flatMap((range) => spansOfRange(range, event.ecosystem));
   const spans = all.filter((span) => versionsIn(span).length > 0);
   const listed = [...new Set(event.versions.map((version) => version.trim()))];
   const versions = listed.filter((version) => version !== EVERY_VERSION);
@@ -47,14 +53,25 @@ function scopeOf(event: CompromiseEvent): Pick<Statement, 'versions' | 'spans'> 
   return { versions: everything ? [EVERY_VERSION, ...versions] : versions, spans };
 }
 
-/** A range bound that can never be compared, or a range given as a version. Taking either would hide malware. */
-export function unreadableVersion(event: CompromiseEvent): string | undefined {
+/** False for a range, a list or a word in the place of a version. It would match nothing, and so hide malware. */
+export const isListable = (ecosystem: Ecosystem, version: string) =>
+  version === EVERY_VERSION ||
+  PACKAGE_SCHEMES[ecosystem].parse(version) !== null ||
+  !/^[<>=^~]|\.[x*]$|[\s,|]|^\D+$/.test(version.trim());
+
+/** False for a range that cannot be compared, or that holds no version. */
+export function isUsable(ecosystem: Ecosystem, span: Span): boolean {
+  const interval = toInterval(span, PACKAGE_SCHEMES[ecosystem]);
+  return interval !== null && interval.low < interval.high;
+}
+
+export function unreadablePart(event: CompromiseEvent): string | undefined {
   const { versions, spans } = scopeOf(event);
-  const scheme = PACKAGE_SCHEMES[event.ecosystem];
-  return (
-    versions.find((version) => /^[<>=^~]|\.[x*]$|\|\||^\D+$/.test(version) && version !== EVERY_VERSION) ??
-    spans.flatMap(versionsIn).find((version) => scheme.bound(version) === null)
-  );
+  const version = versions.find((text) => !isListable(event.ecosystem, text));
+  if (version !== undefined)
+    return `"${version}" is not a version. List each one by itself, and put ranges in "ranges"`;
+  const span = spans.find((range) => !isUsable(event.ecosystem, range));
+  return span && `the range ${describeSpan(span)} is empty, or has a bound that is not a version`;
 }
 
 /** `v1.0` and `1.0.0` are one version on PyPI. A version outside the scheme stands for itself. */

@@ -1,5 +1,5 @@
 import { COMPROMISE_CONFIRMED, COMPROMISE_RETRACTED, CompromiseEvent, describeProblems } from '@assay/contracts';
-import { unreadableVersion } from './claim.ts';
+import { unreadablePart } from './claim.ts';
 
 /** Reads a compromise event as every consumer does. The error's message says what is wrong with it. */
 export function readCompromise(json: unknown, subject = COMPROMISE_CONFIRMED): CompromiseEvent {
@@ -8,7 +8,7 @@ export function readCompromise(json: unknown, subject = COMPROMISE_CONFIRMED): C
   }
   const parsed = CompromiseEvent.safeParse(json);
   if (!parsed.success) throw new Error(describeProblems(parsed.error, 'the event'));
-  const unreadable = unreadableVersion(parsed.data);
-  if (unreadable !== undefined) throw new Error(`"${unreadable}" is not a version. Put ranges in "ranges"`);
+  const unreadable = unreadablePart(parsed.data);
+  if (unreadable !== undefined) throw new Error(unreadable);
   return parsed.data;
 }

@@ -20,9 +20,12 @@ export function compileIncidents(ecosystem: Ecosystem, claims: Claim[]): Inciden
   const compile = ({ versions, spans, details }: Statement) => ({
     details,
     identities: new Set(versions.map((version) => identityOf(ecosystem, version))),
-    intervals: [...spans, ...versions.filter((version) => scheme.parse(version)).map((exact) => ({ exact }))].map(
-      (span) => toInterval(span, scheme),
-    ),
+    intervals: [
+      ...spans,
+      ...versions
+        .filter((version) => scheme.parse(version) ?? /^\d+(\.\d+)?$/.test(version))
+        .map((exact) => ({ exact })),
+    ].map((span) => toInterval(span, scheme)),
   });
   const compiled = claims
     .toSorted((a, b) => (a.source < b.source ? -1 : 1))

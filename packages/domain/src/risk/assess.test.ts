@@ -170,6 +170,10 @@ describe('the version to move to', () => {
 
 describe('entries that name no version', () => {
   const versioned = entry(B, [{ fixed: '1.0' }]);
+  test("match when they are a package's only ones", () => {
+    expect(check('pypi', [entry('PYSEC-1', [{ unversioned: '*' }])], '2.0').advisory_ids).toEqual(['PYSEC-1']);
+  });
+
   test.each([
     ['match when the product has nothing else', [entry(A, [{ unversioned: '-' }])], [], [A], []],
     ['are ignored beside versioned ones', [entry(A, [{ unversioned: '*' }, { fixed: '1.0' }])], [A], [], []],
@@ -190,6 +194,7 @@ test.each([
   ['a:b', { fixed: '7.0.8-12' }, '7.0.8-13', false, 'a dash number is upstream where entries have one'],
   ['a:b', { exact: '9.2', update: 'p1' }, '1:9.2p1-2+deb12u3', true, "a distribution's epoch and revision go"],
   ['a:b', { exact: '1.2.3', update: '-' }, '1.2.3-r4', true, "as does Alpine's"],
+  ['xz', { exact: '5.6.1' }, '5.6.1+really5.4.5-1', false, 'Debian rolls back with +really'],
   ['gitlab', { fixed: '16.1', edition: 'enterprise' }, '16.0.0-ce', false, 'a named edition rules the other out'],
   ['gitlab', { fixed: '16.1', edition: 'enterprise' }, '16.0.0', true, 'an unnamed one may be either'],
   ['openjdk', { exact: '1.8.0', update: 'update292' }, '8u292', true, 'Java has three spellings'],

@@ -26,6 +26,10 @@ function place(spans: Omit<Placed, 'interval'>[], intervalOf: (span: Span) => In
   });
 }
 
+/** Entries that name no version match everything when the subject has no other kind, and otherwise only as a `*` in KEV. */
+const placeUnversioned = (spans: Omit<Placed, 'interval'>[], { exploited }: Finding, hasVersions: boolean) =>
+  place(spans, (span) => (!hasVersions || (exploited && span.unversioned === '*') ? EVERYTHING : null));
+
 const PACKAGE_EXAMPLES = {
   npm: 'an exact SemVer version such as 1.2.3',
   pypi: 'an exact PEP 440 version such as 1.2.3',
@@ -48,10 +52,12 @@ export function buildPackageIndex(
     return { low: key, high: `${key}\0` };
   };
 
+  const hasVersions = entries.some(({ spans }) => spans.some((span) => !span.unversioned));
   const unconfirmed: string[] = [];
   const findings = groupFindings(entries, signals).map((finding) => {
     const spans = spansOf(finding);
-    const placed = place(spans, intervalOf);
+    let placed = place(spans, intervalOf);
+    if (placed.length === 0) placed = placeUnversioned(spans, finding, hasVersions);
     if (placed.length < spans.length && finding.isCve) unconfirmed.push(finding.id);
     return { finding, placed };
   });
@@ -109,8 +115,7 @@ export function buildProductIndex(rules: ProductRules, entries: Entry[], signals
         const witnesses = spans.filter((span) => !own.includes(span));
         return { finding, placed: [...placed, ...place(witnesses, comparable)] };
       }
-      if (versioned.length === 0) placed = place(relevant, () => EVERYTHING);
-      else if (finding.exploited) placed = place(relevant, (span) => (span.unversioned === '*' ? EVERYTHING : null));
+      placed = placeUnversioned(relevant, finding, versioned.length > 0);
       if (placed.length === 0 && relevant.length > 0) unconfirmed.push(finding.id);
       return { finding, placed };
     });

@@ -5,12 +5,12 @@ interface Evidence {
   state: RiskState | undefined;
   compromised: boolean;
   typosquat: boolean;
-  /** The answer comes from the starter set, in which finding nothing means nothing. */
-  sample: boolean;
+  /** So little is loaded that finding nothing means nothing. */
+  incomplete: boolean;
 }
 
-export function verdictOf({ state, compromised, typosquat, sample }: Evidence): Verdict {
+export function verdictOf({ state, compromised, typosquat, incomplete }: Evidence): Verdict {
   if (compromised || state === 'critical' || state === 'high') return 'block';
   if (typosquat || state === 'elevated' || state === 'low') return 'warn';
-  return state === undefined || sample ? 'unknown' : 'allow';
+  return state === undefined || incomplete ? 'unknown' : 'allow';
 }

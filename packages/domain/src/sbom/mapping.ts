@@ -6,11 +6,7 @@ import { parsePurl, type Purl } from './purl.ts';
 const OS_PACKAGE_TYPES = new Set(['deb', 'apk', 'alpine', 'rpm', 'alpm']);
 const NO_VERSION = /^\s*(|unknown|noassertion|none)\s*$/i;
 
-function npmName({ namespace, name }: Purl, component: Component): string {
-  const full = namespace ? `@${namespace.replace(/^@/, '')}/${name}` : name;
-  // Some generators write purls in lower case, but `JSONStream` and `jsonstream` are different packages.
-  return full === component.name.toLowerCase() ? component.name : full;
-}
+const npmName = ({ namespace, name }: Purl) => (namespace ? `@${namespace.replace(/^@/, '')}/${name}` : name);
 
 /** A component's row, short of its result. The purl names the package, and the component fills in a missing version. */
 export function mapComponent(component: Component): Omit<SbomRow, 'result' | 'error'> {
@@ -19,11 +15,7 @@ export function mapComponent(component: Component): Omit<SbomRow, 'result' | 'er
   const version = [purl?.version, component.version].find((text) => !NO_VERSION.test(text ?? '')) ?? '';
   const checkable = ecosystem !== null || purl?.type === 'generic';
   const name =
-    purl && checkable
-      ? ecosystem === 'npm'
-        ? npmName(purl, component)
-        : purl.name
-      : component.name || (purl?.name ?? '');
+    purl && checkable ? (ecosystem === 'npm' ? npmName(purl) : purl.name) : component.name || (purl?.name ?? '');
 
   let reason: OutsideReason | null = null;
   if (!purl) reason = component.purl?.trim() ? 'invalid_purl' : 'missing_purl';

@@ -10,7 +10,7 @@ test.each([
   ['pkg:npm/@scope/a', { version: '2.0.0' }, { name: '@scope/a', version: '2.0.0' }],
   [' PKG://NPM/%40scope%2Fa@1.0.0?in%20production=true', {}, { name: '@scope/a' }],
   ['pkg:npm/scope/a@1.0.0', { name: 'other', version: '9' }, { name: '@scope/a', version: '1.0.0' }],
-  ['pkg:npm/jsonstream@1.0.0', { name: 'JSONStream' }, { name: 'JSONStream' }],
+  ['pkg:npm/axios@1.0.0', { name: 'Axios' }, { name: 'axios' }],
   ['pkg:generic/node@20.1.0', {}, { name: 'node', ecosystem: null }],
 ])('%s with %j is checked', (purl, component, expected) => {
   expect(mapComponent({ ref: null, name: '', version: '', purl, ...component })).toMatchObject({

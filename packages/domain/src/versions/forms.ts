@@ -45,7 +45,7 @@ export function learnForms(advisories: string[][]): Forms {
   return {
     upstreamOf(version) {
       if (!/[-+~:]/.test(version)) return version;
-      const upstream = version.replace(/^\d+:/, '').replace(DISTRIBUTION_REVISION, '');
+      const upstream = version.replace(/^.*[+~.]really\.?|^\d+:/, '').replace(DISTRIBUTION_REVISION, '');
       // ImageMagick's 7.0.8-11 and a date are upstream versions, so `-11` is a revision only where entries lack one.
       return isUsual('revision') ? upstream : upstream.replace(REVISION, '');
     },

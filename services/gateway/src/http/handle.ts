@@ -1,10 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { counter, histogram, Overloaded, Rejected, tracing, Unavailable, type Log } from '@assay/runtime';
 import { bearerCredential } from './input.ts';
 import { json, Refusal, type Call, type Reply, type Route } from './reply.ts';
 
 const RETRY_AFTER_S = 2;
+const PROMPT_REFUSALS_PER_SECOND = 200;
+const STORM_PAUSE_MS = 1000;
 
 const requests = histogram('assay_http_request_seconds', 'Time to answer an HTTP request', 'route', 'status');
 const shed = counter('assay_http_shed_total', 'Requests turned away because the gateway was full');
@@ -39,6 +42,14 @@ export type Handler = (request: IncomingMessage, response: ServerResponse, param
 export function requestPipeline(log: Log, maxInFlight: number) {
   let inFlight = 0;
   let draining = false;
+  let refusals = { second: 0, count: 0 };
+
+  /** Clients that retry at once would spend the whole CPU on being refused, so past a rate their 503s wait a moment. */
+  function isStorm(): boolean {
+    const second = Math.floor(Date.now() / 1000);
+    if (refusals.second !== second) refusals = { second, count: 0 };
+    return ++refusals.count > PROMPT_REFUSALS_PER_SECOND;
+  }
 
   async function handle(
     name: string,
@@ -64,13 +75,16 @@ export function requestPipeline(log: Log, maxInFlight: number) {
     };
 
     let reply: Reply;
+    let overloaded = false;
     try {
       if (++inFlight > maxInFlight) throw new Overloaded();
       reply = await route(call);
     } catch (error) {
+      overloaded = error instanceof Overloaded;
       reply = replyTo(error, log, request_id);
     }
     inFlight--;
+    if (overloaded && isStorm()) await sleep(STORM_PAUSE_MS);
     if (draining) call.headers.Connection = 'close';
     send(response, reply, call.headers);
 

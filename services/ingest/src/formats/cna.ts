@@ -31,14 +31,28 @@ const closed = (bound: string | undefined) =>
   bound === undefined || OPEN.test(bound.trim()) ? undefined : bound.trim();
 const isCommit = ({ versionType, version }: Version) => versionType === 'git' || /^[0-9a-f]{12,40}$/.test(version);
 
+/** CNAs also write ranges and lists into `version`. Prose that is none of these forms says nothing about versions. */
+function spansOfText(text: string): Span[] {
+  const words = text.trim().replace(/^=\s*|\bversions? /gi, '');
+  const compared = parseComparators(
+    words
+      .replace(/^(?:before|prior to) (\S+)$/i, '<$1')
+      .replace(/^(?:up to |through )(\S+)$|^(\S+) (?:and|or) (?:earlier|prior|below|older)$/i, '<=$1$2')
+      .replace(/^(\S+) (?:through|to|-) (\S+)$/i, '>=$1 <=$2'),
+  );
+  if (compared) return [compared];
+  return words.split(/\s*,\s*/).map((exact) => {
+    if (/^[\d.]+\.[x*]$/.test(exact)) return { from: exact.slice(0, -2), through: exact };
+    return closed(exact) && !/\s[a-z]+(\s|$)/i.test(exact) ? { exact } : { unversioned: '*' };
+  });
+}
+
 /** One `versions` entry as spans with their status. Its `changes` cut it into several. */
 function statusSpans(entry: Version): { status: string; span: Span }[] {
   const { version, lessThan, lessThanOrEqual } = entry;
   let { status } = entry;
-  if (lessThan === undefined && lessThanOrEqual === undefined) {
-    const exact = closed(version)?.replace(/^=\s*/, '');
-    return [{ status, span: parseComparators(version) ?? (exact ? { exact } : { unversioned: '*' }) }];
-  }
+  if (lessThan === undefined && lessThanOrEqual === undefined)
+    return spansOfText(version).map((span) => ({ status, span }));
   // `lessThan: "5.*"` means all of 5. And many CNAs repeat the upper bound as `version`, meaning "from the start".
   const end: Span =
     lessThan?.endsWith('*') || !lessThan

@@ -69,6 +69,18 @@ describe('NVD', () => {
     ]);
   });
 
+  test.each([
+    ['2.4.55 and earlier', [{ through: '2.4.55' }]],
+    ['2.4.0 through 2.4.55', [{ from: '2.4.0', through: '2.4.55' }]],
+    ['2.4.54, 2.4.55', [{ exact: '2.4.54' }, { exact: '2.4.55' }]],
+    ['2.4.x', [{ from: '2.4', through: '2.4.x' }]],
+    ['2.4 with the proxy module', [{ unversioned: '*' }]],
+  ])('reads a CNA version of "%s"', (version, spans) => {
+    expect(
+      affected([], cna({ vendor: 'a', product: 'b', versions: [{ version, status: 'affected' }] }))[0].spans,
+    ).toEqual(spans);
+  });
+
   test("uses the CNA's versions only without a configuration", () => {
     const data = cna({
       vendor: 'Apache Software Foundation',

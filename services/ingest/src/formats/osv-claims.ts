@@ -1,5 +1,5 @@
-import { CompromiseEvent, EVERY_VERSION, type Span } from '@assay/contracts';
-import { canonicalName, readCompromise } from '@assay/domain';
+import { CompromiseEvent, EVERY_VERSION, type Ecosystem, type Span } from '@assay/contracts';
+import { canonicalName, isListable, isUsable, readCompromise } from '@assay/domain';
 import { z } from 'zod';
 import type { OsvRecord } from './osv-schema.ts';
 import type { Covered } from './osv.ts';
@@ -38,12 +38,15 @@ export function claimsOf(record: OsvRecord, entries: Covered[]): CompromiseEvent
   const { leitwacht, 'malicious-packages-origins': origins = [] } = record.database_specific ?? {};
 
   return [...byPackage.values()].map((group) => {
-    const spans = group.flatMap(({ ranges }) => ranges);
-    const bounded = spans.filter((span) => !isEverything(span));
-    const versions = [...new Set(group.flatMap((entry) => entry.versions))];
-    const everything = bounded.length === 0 && (spans.length > 0 || versions.length === 0);
+    const ecosystem = group[0]?.ecosystem as Ecosystem;
+    const spans = group.flatMap(({ ranges }) => ranges).filter((span) => !span.unversioned);
+    const listed = [...new Set(group.flatMap((entry) => entry.versions))];
+    const everything = spans.every(isEverything) && (spans.length > 0 || listed.length === 0);
+    // One odd version or range must not cost the record its others.
+    const versions = listed.filter((version) => isListable(ecosystem, version));
+    const bounded = spans.filter((span) => !isEverything(span) && isUsable(ecosystem, span));
     return readCompromise({
-      ecosystem: group[0]?.ecosystem,
+      ecosystem,
       package: group[0]?.name,
       versions: everything ? [EVERY_VERSION, ...versions] : versions,
       ranges: bounded.map(({ from, fixed, through, exact }) => ({

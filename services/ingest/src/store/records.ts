@@ -13,7 +13,10 @@ export async function knownRecords(sql: Sql, keys: string[]): Promise<Map<string
   return new Map(rows.map((row) => [row.key, row]));
 }
 
-/** A claim keeps its date and its backfill flag while its versions stay the same, or while it is yet to be published. */
+/**
+ * A claim keeps its date and its backfill flag while its versions stay the same, or while it is yet to be published.
+ * Narrowing one from every version is no news either.
+ */
 export async function writeRows(sql: Sql, rows: Row[]): Promise<void> {
   if (rows.length === 0) return;
   const column = (name: keyof Row) => rows.map((row) => row[name] ?? null);
@@ -29,7 +32,7 @@ export async function writeRows(sql: Sql, rows: Row[]): Promise<void> {
        scope = excluded.scope, entries = excluded.entries, body = excluded.body, revision = coalesce(excluded.revision, r.revision),
        read_ms = CASE WHEN r.scope = excluded.scope THEN r.read_ms ELSE excluded.read_ms END,
        backfill = CASE WHEN r.scope = excluded.scope OR (r.body IS NOT NULL AND r.revision > (SELECT revision FROM published))
-                       THEN r.backfill ELSE excluded.backfill END`,
+                       THEN r.backfill ELSE excluded.backfill OR coalesce(r.scope = 0, false) END`,
     [
       ...(
         [

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import type { Delivery } from '@assay/bus';
 import { COMPROMISE_CONFIRMED, type CompromiseEvent } from '@assay/contracts';
 import { applyToClaim, claimKey, packageSubject, type Claim } from '@assay/domain';
@@ -71,9 +72,11 @@ export function incidentLog(db: Database) {
   });
 
   async function record(sql: Sql, deliveries: Delivery<CompromiseEvent>[]): Promise<string[]> {
-    // Ids are the publishers' own, so two sources may well use the same one.
+    // Ids are the publishers' own. One that is used again for another package or version must not hide that one.
     const identified = deliveries.map(({ event, subject, brokerId }) => ({
-      id: event.id ? `${subject} ${event.source} ${event.id}` : brokerId,
+      id: event.id
+        ? hash('sha1', JSON.stringify([subject, event.id, claimKey(event), event.versions, event.ranges]), 'base64url')
+        : brokerId,
       stream: streamOf(event),
       event: { ...event, type: subject },
     }));

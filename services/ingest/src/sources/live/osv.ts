@@ -53,6 +53,7 @@ export function osvBucket(base: string, ecosystem: string, retryMs: number) {
         JSON.parse(content); // A body that is cut off is fetched again, not skipped.
         return readRecord(content, id, fromOsv);
       }).catch((error: unknown) => {
+        if ((error as Error).cause instanceof SyntaxError) return { skipped: `${id}: it is not valid JSON` };
         if (!isNotFound(error)) throw error;
         return { skipped: `${id}: listed as modified, but not in the export` };
       });
