@@ -18,7 +18,7 @@ export interface Recorded<Event> extends Required<NewEvent<Event>> {
   time: Date;
 }
 
-export interface Aggregate<State, Event> {
+interface Aggregate<State, Event> {
   initial: State;
   evolve: (state: State, event: Event, time: Date) => State;
 }
@@ -154,5 +154,3 @@ export function eventStore<Event extends Typed>(db: Database, definition: Defini
       ),
   };
 }
-
-export type EventStore<Event extends Typed> = ReturnType<typeof eventStore<Event>>;

@@ -20,5 +20,5 @@ export { scratchDir, sharedPath } from './paths.ts';
 export { runCli, testStack, type TestStack } from './stack.ts';
 export { eventually } from './wait.ts';
 export { zip64 } from './zip64.ts';
-export { loopbackCertificate, webhookReceiver, type Receiver } from './receiver.ts';
+export { webhookReceiver, type Receiver } from './receiver.ts';
 export { mixedLoad } from './mixed-load.ts';

@@ -19,7 +19,7 @@ export interface Received {
 }
 
 /** A self-signed certificate for loopback. */
-export function loopbackCertificate() {
+function loopbackCertificate() {
   const dir = scratchDir();
   const [keyFile, certFile] = [join(dir, 'key.pem'), join(dir, 'cert.pem')];
   const subject = ['-subj', '/CN=localhost', '-addext', 'subjectAltName=DNS:localhost,IP:127.0.0.1'];

@@ -24,8 +24,8 @@ export interface Dossier {
   bytes: number;
 }
 
-const BYTES_PER_STORED_BYTE = 8;
-const BASE_BYTES = 3000;
+const BYTES_PER_STORED_BYTE = 5;
+const BASE_BYTES = 2000;
 
 function compile(target: Target, stored: Stored[], references: References): Dossier {
   const entries = stored.flatMap((part) => part.entries);

@@ -27,7 +27,7 @@ export class Knowledge {
   /** Subjects with data, and whether that is advisories, incidents or both. */
   subjects = new Map<string, number>();
   readonly references = new References();
-  /** Any change to the data empties both of these. Plans hold dossiers, so they also go when one leaves the cache. */
+  /** Any change to the data empties both of these. */
   readonly plans = new Memo<Plan>(MAX_PLANS);
   readonly answers = new Memo<string>(MAX_ANSWER_BYTES);
   private readonly dossiers: LRUCache<string, Dossier>;
@@ -37,10 +37,16 @@ export class Knowledge {
     private readonly db: Database,
     cacheBytes: number,
   ) {
+    // Plans keep dossiers alive that the cache has dropped, so they go too once that comes to a tenth of it.
+    let droppedBytes = 0;
     this.dossiers = new LRUCache({
       maxSize: cacheBytes,
       sizeCalculation: ({ bytes }) => bytes,
-      dispose: () => this.plans.clear(),
+      dispose: ({ bytes }) => {
+        if ((droppedBytes += bytes) < cacheBytes / 10) return;
+        droppedBytes = 0;
+        this.plans.clear();
+      },
     });
   }
 

@@ -33,6 +33,12 @@ const emptyDossier = (ecosystem: Ecosystem): Dossier => ({
 /** For popular packages against which there is nothing. */
 export const CLEAN = { npm: emptyDossier('npm'), pypi: emptyDossier('pypi') };
 
+const SHARED_JSON = new Map<string, string>();
+
+/** Without a look-alike there are only a few different endings, and one copy of each stays in the CPU's cache. */
+const shared = (key: string, write: () => string) =>
+  SHARED_JSON.get(key) ?? (SHARED_JSON.set(key, write()).get(key) as string);
+
 /** Undefined when it needs a dossier that `lookup` does not have. */
 export function planFor(question: Question, knowledge: Knowledge, lookup: Lookup): Plan | undefined {
   const [name, , scope] = question;
@@ -48,13 +54,10 @@ export function planFor(question: Question, knowledge: Knowledge, lookup: Lookup
     const incomplete =
       knowledge.dataset.starter ||
       (chosen?.flags === HAS_INCIDENTS && !knowledge.dataset.advisoriesLoaded[chosen.ecosystem]);
-    const json = JSON.stringify({
-      ecosystem,
-      also_in,
-      supply_chain_monitored: chosen?.monitored ?? false,
-      typosquat,
-      dataset,
-    }).slice(1, -1);
+    const monitored = chosen?.monitored ?? false;
+    const write = () =>
+      JSON.stringify({ ecosystem, also_in, supply_chain_monitored: monitored, typosquat, dataset }).slice(1, -1);
+    const json = typosquat ? write() : shared(`${ecosystem}${also_in[0]}${also_in[1]}${monitored}${dataset}`, write);
     return { dossier, obscurity: chosen?.obscurity ?? Infinity, typosquat: typosquat !== null, incomplete, json };
   }
 

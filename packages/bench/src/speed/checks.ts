@@ -6,6 +6,8 @@ import { alternate, batchRequests, failuresIn, load, medianOf, singleRequests, t
 import { cpuMs, residentMb } from '../lib/processes.ts';
 import { CONNECTIONS, type Setting } from './setting.ts';
 
+const WARM_UP_ROUNDS = 6;
+
 export async function checks({
   stack,
   target,
@@ -31,7 +33,9 @@ export async function checks({
     single: () => accounted('single', () => load(target, singles(), CONNECTIONS, seconds)),
     batch: () => accounted('batch', () => load(target, batches(), CONNECTIONS, seconds)),
   };
-  await alternate(3, contenders);
+  // Until each name has been asked about once, its advisories are still read from PostgreSQL.
+  for (let round = 0; round < WARM_UP_ROUNDS; round++) await contenders.batch();
+  await alternate(2, contenders);
   for (const spent of Object.values(cpu)) spent.clear();
   const results = await alternate(rounds, contenders);
   bare.kill();

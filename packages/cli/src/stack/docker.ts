@@ -1,6 +1,9 @@
-import { mkdirSync } from 'node:fs';
+import { chownSync, mkdirSync } from 'node:fs';
 import type { Context } from './context.ts';
 import { freePort, LOOPBACK } from './ports.ts';
+import { isRoot } from './programs.ts';
+
+const NOBODY = 65_534;
 
 interface Container {
   image: string;
@@ -20,6 +23,8 @@ export async function startContainer(
   const { GenericContainer } = await import('testcontainers');
   const hostPort = await freePort();
   mkdirSync(dataDir, { recursive: true });
+  const [uid, gid] = [process.getuid?.() || NOBODY, process.getgid?.() || NOBODY];
+  if (isRoot()) chownSync(dataDir, uid, gid);
 
   class LoopbackContainer extends GenericContainer {
     onLoopback() {
@@ -32,7 +37,7 @@ export async function startContainer(
     .withExposedPorts({ container: port, host: hostPort })
     .withEnvironment(env)
     .withCommand(command)
-    .withUser(`${process.getuid?.() || 65_534}:${process.getgid?.() || 65_534}`)
+    .withUser(`${uid}:${gid}`)
     .withBindMounts([{ source: dataDir, target: '/data' }])
     .onLoopback()
     .start();

@@ -27,7 +27,7 @@ export interface Timeline {
   segments: number;
   segmentOf(key: Key): number;
   findings: { finding: Finding; stretches: Stretch[] }[];
-  /** CVEs that cannot be placed on any version. */
+  /** CVEs with an entry that cannot be placed on any version. */
   unconfirmed: string[];
   /** Named fixes, ascending. Each starts its segment. */
   fixes: { version: string; segment: number }[];
