@@ -94,7 +94,7 @@ services:
   risk-query:
     <<: *service
     command: [node, services/risk-query/dist/main.js]
-    mem_limit: 1g
+    mem_limit: 2g
     environment:
       <<: [*environment, *database]
     healthcheck:
@@ -129,7 +129,7 @@ services:
   ingest:
     <<: *service
     command: [node, services/ingest/dist/main.js]
-    mem_limit: 768m
+    mem_limit: 1g
     environment:
       <<: [*environment, *database]
       FEEDS_LIVE: ${FEEDS_LIVE:-true}
