@@ -18,6 +18,9 @@ export async function epssDate(bytes: Bytes, name: string): Promise<number | und
 const probability = (cell: string | undefined) =>
   cell && Number(cell) >= 0 && Number(cell) <= 1 ? Number(cell) : undefined;
 
+/** A slice of a string keeps the whole of it alive, which here would be the whole file. */
+const detached = (text: string) => Buffer.from(text).toString();
+
 /** Scores travel in blocks of a thousand CVEs, because every one of them changes every day. */
 export async function* readEpss(bytes: Bytes, modifiedMs: number): AsyncIterable<Item> {
   const blocks = new Map<string, number[]>();
@@ -41,7 +44,7 @@ export async function* readEpss(bytes: Bytes, modifiedMs: number): AsyncIterable
       if (CVE_ID.test(cve) && values[0] !== undefined && values[1] !== undefined) {
         const block = cve.slice(0, -3);
         const scores = blocks.get(block) ?? [];
-        if (scores.push(Number(cve.slice(-3)), values[0], values[1]) === 3) blocks.set(block, scores);
+        if (scores.push(Number(cve.slice(-3)), values[0], values[1]) === 3) blocks.set(detached(block), scores);
       } else if (cells.some(Boolean))
         yield { skipped: `line ${number}: "${line.slice(0, 60)}" is not a CVE with two numbers from 0 to 1` };
     }
