@@ -36,8 +36,11 @@ export const CLEAN = { npm: emptyDossier('npm'), pypi: emptyDossier('pypi') };
 const SHARED_JSON = new Map<string, string>();
 
 /** Without a look-alike there are only a few different endings, and one copy of each stays in the CPU's cache. */
-const shared = (key: string, write: () => string) =>
-  SHARED_JSON.get(key) ?? (SHARED_JSON.set(key, write()).get(key) as string);
+function shared(key: string, write: () => string): string {
+  const json = SHARED_JSON.get(key) ?? write();
+  SHARED_JSON.set(key, json);
+  return json;
+}
 
 /** Undefined when it needs a dossier that `lookup` does not have. */
 export function planFor(question: Question, knowledge: Knowledge, lookup: Lookup): Plan | undefined {
