@@ -9,6 +9,11 @@ import { headersOf } from './headers.ts';
 const API_TIMEOUT_MS = 3000;
 /** How long the broker waits for a dead replica before it gives the message to another. */
 export const ACK_WAIT_MS = 3000;
+/**
+ * nats-server 2.9 reports a stream as gone before it has removed the stream's folder. One that is made again in that
+ * time loses its files, and accepts events that it can never deliver.
+ */
+const DELETION_GRACE_MS = 1500;
 const ENCODING_HEADER = 'Content-Encoding';
 const MAX_INFLATED_BYTES = 64 * 1024 * 1024;
 
@@ -33,10 +38,13 @@ export async function streams(link: Link) {
   const manager = await link.nats.jetstreamManager({ timeout: API_TIMEOUT_MS, checkAPI: false });
   const client = link.nats.jetstream({ timeout: API_TIMEOUT_MS });
 
+  const seen = new Set<StreamName>();
+
   /** Makes a stream that is missing. One that exists is left as its operator has set it. */
   async function ensureStream(name: StreamName) {
-    await manager.streams.info(name).catch((error: unknown) => {
+    await manager.streams.info(name).catch(async (error: unknown) => {
       if (!isMissing(error)) throw error;
+      if (seen.has(name)) await sleep(DELETION_GRACE_MS);
       return manager.streams.add({
         name,
         subjects: [STREAMS[name].subjects],
@@ -45,6 +53,7 @@ export async function streams(link: Link) {
         num_replicas: link.settings.NATS_STREAM_REPLICAS,
       });
     });
+    seen.add(name);
   }
 
   async function ensureConsumer({ stream, name, filter, ordered }: Consumer) {
