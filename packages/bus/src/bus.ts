@@ -57,8 +57,8 @@ export async function openBus(service: Service, settings: Settings) {
 
   return {
     ...client,
-    serve: ((operation, handler) => {
-      serve(operation, handler);
+    serve: ((operation, handler, options) => {
+      serve(operation, handler, options);
       service.onStop(stopServing);
     }) as typeof serve,
     consume<Event>(consumer: Consumer, handler: Handler<Event>): void {

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { Bytes, describeProblems, type Operation } from '@assay/contracts';
 import { histogram, Rejected, tracing, Unavailable } from '@assay/runtime';
 import { ErrorCode, NatsError, type Msg, type Subscription } from 'nats';
@@ -59,10 +59,14 @@ export function requests(link: Link) {
     });
   }
 
-  /** Each request goes to one replica. */
+  /**
+   * Each request goes to one replica. `onePerTurn` is for heavy ones: a backlog then waits as bytes and lets other work
+   * through. Started together, they would live long enough to drag their replies into the old generation of the heap.
+   */
   function serve<Request, Reply>(
     operation: Operation<Request, Reply>,
     handler: (input: Request) => Reply | Promise<Reply>,
+    { onePerTurn = false } = {},
   ) {
     async function answer(message: Msg) {
       const input = operation.request.safeParse(decode(operation.request, await unpack(message)));
@@ -86,9 +90,12 @@ export function requests(link: Link) {
       }
     }
 
+    let turn = Promise.resolve();
+    const inTurn = (message: Msg) => (turn = turn.then(() => nextTurn())).then(() => handle(message));
+
     const callback = (error: NatsError | null, message: Msg) => {
       if (error) return link.log?.error({ err: error, operation: operation.subject }, 'cannot serve');
-      const handling: Promise<void> = handle(message).finally(() => inHand.delete(handling));
+      const handling: Promise<void> = (onePerTurn ? inTurn : handle)(message).finally(() => inHand.delete(handling));
       inHand.add(handling);
     };
     subscriptions.push(link.nats.subscribe(operation.subject, { queue: 'replicas', callback }));

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
 import type { z } from 'zod';
 import { parseSettings, type ServiceSettings } from './config.ts';
 import { messageOf } from './errors.ts';
+import { tuneHeap } from './heap.ts';
 import { createLog, type Log } from './log.ts';
 import { every, type Loop } from './loop.ts';
 import { serveProbes } from './probes.ts';
@@ -10,7 +10,6 @@ import * as tracing from './tracing.ts';
 
 const STOP_TIMEOUT_MS = 25_000;
 const CHECK_TIMEOUT_MS = 2000;
-const HEAP_GROWTH_PERCENT = 50;
 
 export interface Service {
   name: string;
@@ -47,8 +46,7 @@ export async function runService<Settings extends ServiceSettings>(
     process.exit(78); // EX_CONFIG: starting it again will not help.
   }
 
-  // On a large machine V8 lets the heap grow to four times what is live before it collects.
-  setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
+  tuneHeap();
 
   const log = createLog(name, settings.LOG_LEVEL);
   const stops: (() => unknown)[] = [];

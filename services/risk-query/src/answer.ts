@@ -3,6 +3,7 @@ import { verdictOf } from '@assay/domain';
 import { assessed, type Assessed } from './assessments.ts';
 import type { Dataset } from './dataset.ts';
 import { CLEAN, type Plan, type Reading } from './plan.ts';
+import { quoted } from './replies.ts';
 
 interface Judgement {
   risk: Assessed | undefined;
@@ -52,7 +53,7 @@ export function answer(question: Question, plan: Plan, dataset: Dataset): string
     ? `${risk.json},"last_updated":"${dataset.lastUpdated}"`
     : `"reason":"${reading.dossier ? 'unrecognized_version' : 'unknown_product'}"`;
   return (
-    `{"supported":${risk !== undefined},"product":${JSON.stringify(question[0])},"version":${JSON.stringify(question[1])},"verdict":"${verdict}",` +
+    `{"supported":${risk !== undefined},"product":${quoted(question[0])},"version":${quoted(question[1])},"verdict":"${verdict}",` +
     `${finding},${note === undefined ? '' : `"note":${JSON.stringify(note)},`}"supply_chain":${supplyChain && JSON.stringify(supplyChain)},${reading.json}}`
   );
 }

@@ -2,6 +2,7 @@ import type { RiskState } from '@assay/contracts';
 import { assess, type Incidents, type Timeline } from '@assay/domain';
 
 const MAX_CHARS = 128 * 1024 * 1024;
+const MAX_SHARED_CHARS = 512;
 
 export interface Assessed {
   state: RiskState;
@@ -10,6 +11,8 @@ export interface Assessed {
 }
 
 let byTimeline = new WeakMap<Timeline, Map<number, Assessed>>();
+/** Most segments have one of a few assessments, such as "nothing matches", and one copy stays in the CPU's cache. */
+const byJson = new Map<string, Assessed>();
 let chars = 0;
 
 /**
@@ -32,8 +35,13 @@ export function assessed(
     compromised,
     isCompromised: (version) => incidents?.isCompromised(version) ?? false,
   });
-  const fresh = { state: risk.risk_state, json: JSON.stringify(risk).slice(1, -1) };
-  if ((chars += fresh.json.length) > MAX_CHARS) [byTimeline, chars] = [new WeakMap(), 0];
+  const json = JSON.stringify(risk).slice(1, -1);
+  if ((chars += json.length) > MAX_CHARS) {
+    [byTimeline, chars] = [new WeakMap(), 0];
+    byJson.clear();
+  }
+  const fresh = byJson.get(json) ?? { state: risk.risk_state, json };
+  if (risk.risk_state === 'none' && json.length < MAX_SHARED_CHARS) byJson.set(json, fresh);
   byTimeline.set(timeline, (byTimeline.get(timeline) ?? new Map<number, Assessed>()).set(key, fresh));
   return fresh;
 }

@@ -14,7 +14,6 @@ import { HAS_ADVISORIES, presence, references, storedFor } from './store/reads.t
 import { REFERENCE_PREFIX } from './store/schema.ts';
 
 const MAX_PLANS = 100_000;
-const MAX_ANSWER_BYTES = 32 * 1024 * 1024;
 
 /**
  * One replica's view of the data. The names that have data and the reference tables are always in memory; dossiers
@@ -27,9 +26,8 @@ export class Knowledge {
   /** Subjects with data, and whether that is advisories, incidents or both. */
   subjects = new Map<string, number>();
   readonly references = new References();
-  /** Any change to the data empties both of these. */
+  /** Any change to the data empties it. */
   readonly plans = new Memo<Plan>(MAX_PLANS);
-  readonly answers = new Memo<string>(MAX_ANSWER_BYTES);
   private readonly dossiers: LRUCache<string, Dossier>;
   private confirmedAtMs = -Infinity;
 
@@ -103,7 +101,6 @@ export class Knowledge {
         this.references.noteNpmSpelling(splitSubject(subject)[1]);
     }
     this.plans.clear();
-    this.answers.clear();
     this.dataset = dataset;
     this.generation = generation;
   }

@@ -4,7 +4,7 @@ import { readCompromise } from '@assay/domain';
 import { openDatabase } from '@assay/event-store';
 import { gauge, runService } from '@assay/runtime';
 import { catalog } from './catalog.ts';
-import { answerAll, requireReady } from './checks.ts';
+import { answerAll, answerBatches, requireReady } from './checks.ts';
 import { describeCve } from './cve.ts';
 import { watchFeeds } from './feed-metrics.ts';
 import { Knowledge } from './knowledge.ts';
@@ -58,6 +58,7 @@ await runService('risk-query', Settings, async (service, settings) => {
 
   const listing = catalog(db, knowledge);
   bus.serve(riskQuery.check, (questions) => answerAll(questions, knowledge, service.log));
+  bus.serve(riskQuery.batches, (batches) => answerBatches(batches, knowledge, service.log), { onePerTurn: true });
   bus.serve(riskQuery.cve, async ({ id }) => {
     await requireReady(knowledge);
     return describeCve(id, await recordsOfCve(db, id), knowledge);

@@ -1,5 +1,20 @@
-import { joinRows, splitAnswers, type CheckResult, type Question, type SbomSummary } from '@assay/contracts';
+import { ITEM_FAILED, splitAnswers, type CheckResult, type Question, type SbomSummary } from '@assay/contracts';
 import { mapComponent, type Sbom } from '@assay/domain';
+
+const NULL = Buffer.from('null');
+
+/** The response, with each result's JSON as it came. An answer is undefined for a row that was not checked. */
+function bodyOf(summary: SbomSummary, rows: { fields: object; answer: Uint8Array | null | undefined }[]): Uint8Array {
+  const pieces = rows.flatMap(({ fields, answer }, at) => {
+    const opening = JSON.stringify({ ...fields, error: answer === null ? ITEM_FAILED : null }).slice(0, -1);
+    return [Buffer.from(`${at > 0 ? '},' : ''}${opening},"result":`), answer ?? NULL];
+  });
+  return Buffer.concat([
+    Buffer.from(`{"summary":${JSON.stringify(summary)},"results":[`),
+    ...pieces,
+    Buffer.from(`${rows.length > 0 ? '}' : ''}]}`),
+  ]);
+}
 
 /** Checks a document's components in bulk and returns the response's body. */
 export async function report(
@@ -35,5 +50,5 @@ export async function report(
     if (result?.risk_state) summary.risk_state_counts[result.risk_state]++;
     if (result?.supply_chain?.compromised) summary.compromised_count++;
   }
-  return Buffer.concat(joinRows(`{"summary":${JSON.stringify(summary)},"results":`, rows, '}'));
+  return bodyOf(summary, rows);
 }

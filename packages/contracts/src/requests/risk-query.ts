@@ -24,6 +24,8 @@ const Bucket = Digest.omit({ digest: true });
 export const riskQuery = {
   /** Replies with a line per question: the result as JSON, or `null` when that one check failed. */
   check: operation('risk-query.check', z.array(Question), Bytes),
+  /** Replies with a line per batch: its whole response as JSON. */
+  batches: operation('risk-query.batches', z.array(z.array(Question)), Bytes),
   cve: operation('risk-query.cve', z.object({ id: z.string() }), CveRecord.nullable()),
   coverage: operation('risk-query.coverage', Nothing, Coverage),
   /** The catalogue as gzipped JSON in base64, left out when the caller's tag is still current. */

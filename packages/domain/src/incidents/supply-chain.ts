@@ -1,5 +1,6 @@
 import { EVERY_VERSION, type Ecosystem, type SupplyChain } from '@assay/contracts';
 import { contains, toInterval } from '../ranges/span.ts';
+import { remember } from '../versions/remember.ts';
 import { PACKAGE_SCHEMES } from '../versions/scheme.ts';
 import { identityOf, isPlaceholder, type Claim, type Statement } from './claim.ts';
 
@@ -13,7 +14,7 @@ export interface Incidents {
   fixes: string[];
 }
 
-const utc = (time: string) => new Date(time).toISOString();
+const utc = remember((time) => new Date(time).toISOString());
 
 export function compileIncidents(ecosystem: Ecosystem, claims: Claim[]): Incidents {
   const scheme = PACKAGE_SCHEMES[ecosystem];

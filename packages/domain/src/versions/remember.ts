@@ -1,7 +1,7 @@
 const MAX_ENTRIES = 50_000;
 const MAX_LENGTH = 40;
 
-/** For pure functions of a version's text. The same few thousand texts recur across all packages and products. */
+/** For pure functions of a short text, such as a version. The same few thousand texts recur across all packages and products. */
 export function remember<Result extends object | string | null>(
   compute: (text: string) => Result,
 ): (text: string) => Result {

@@ -25,15 +25,10 @@ function replyTo(error: unknown, log: Log, request_id: string): Reply {
 function send(response: ServerResponse, { status, body, headers }: Reply, common: Call['headers']): void {
   if (body !== undefined) {
     common['Content-Type'] = 'application/json; charset=utf-8';
-    common['Content-Length'] = Array.isArray(body)
-      ? body.reduce((sum, piece) => sum + piece.length, 0)
-      : Buffer.byteLength(body);
+    common['Content-Length'] = Buffer.byteLength(body);
   }
   response.writeHead(status, headers ? { ...common, ...headers } : common);
-  if (!Array.isArray(body)) return void response.end(body);
-  response.cork();
-  for (const piece of body) response.write(piece);
-  response.end();
+  response.end(body);
 }
 
 export type Handler = (request: IncomingMessage, response: ServerResponse, params?: Call['params']) => void;

@@ -15,8 +15,8 @@ export interface Call {
 
 export interface Reply {
   status: number;
-  /** JSON unless the headers say otherwise. Pieces are sent one after another, without being joined first. */
-  body?: string | Uint8Array | Uint8Array[];
+  /** JSON unless the headers say otherwise. */
+  body?: string | Uint8Array;
   headers?: Record<string, string | number | string[]>;
 }
 

@@ -7,7 +7,10 @@ import type { Settings } from '../settings.ts';
 import { requestPipeline, type Pipeline } from './handle.ts';
 import { Refusal, type Call, type Routes } from './reply.ts';
 
-const HOT_PATH = '/v1/check';
+const HOT_ROUTES = [
+  ['GET', '/v1/check'],
+  ['POST', '/v1/check/batch'],
+] as const;
 
 function application(routes: Routes, { handler }: Pipeline): RequestListener {
   const app = express().disable('x-powered-by').set('query parser', false);
@@ -32,12 +35,17 @@ function application(routes: Routes, { handler }: Pipeline): RequestListener {
   );
 
   // Express's routing and its patching of each request cost as much as all the rest of a check.
-  const check = routes[HOT_PATH]?.GET;
-  const direct = check && handler(HOT_PATH, check);
-  return (request, response) =>
-    direct && request.method === 'GET' && request.url?.startsWith(`${HOT_PATH}?`)
-      ? direct(request, response)
-      : void app(request, response);
+  const direct = HOT_ROUTES.flatMap(([method, path]) => {
+    const route = routes[path]?.[method];
+    return route ? [{ method, path, withQuery: `${path}?`, handle: handler(path, route) }] : [];
+  });
+  return (request, response) => {
+    const { method, url = '' } = request;
+    const hot = direct.find(
+      (known) => known.method === method && (url.startsWith(known.withQuery) || url === known.path),
+    );
+    return hot ? hot.handle(request, response) : void app(request, response);
+  };
 }
 
 const CLIENT_ERRORS: Record<string, [status: number, detail: string]> = {
