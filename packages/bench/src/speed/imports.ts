@@ -29,18 +29,13 @@ export async function duringImport({ stack, feeds, target, board, singles, secon
   board.figure('  failed requests', busy.failed, '', ['<=', 0]);
 }
 
-export async function tenTimes({
-  feeds,
-  env,
-  target,
-  importMs,
-  board,
-  batches,
-  singles,
-  rounds,
-  seconds,
-}: Setting): Promise<void> {
-  const large = await loadedStack(await writeRenamed(feeds, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9], scratchDir()), env);
+/** Its baseline is a new stack too, so that both are imported side by side in time and have the same warm-up. */
+export async function tenTimes({ feeds, env, board, batches, singles, rounds, seconds }: Setting): Promise<void> {
+  const tenfold = await writeRenamed(feeds, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9], scratchDir());
+  const { stack, target, importMs } = await loadedStack(feeds, env);
+  const large = await loadedStack(tenfold, env).catch((error: unknown) =>
+    stack.stop().then(() => Promise.reject(error as Error)),
+  );
   try {
     const { body } = await large.account.get<{
       distinct_cves: number;
@@ -62,7 +57,6 @@ export async function tenTimes({
       one: () => load(target, singles(), CONNECTIONS, seconds),
       ten: () => load(large.target, singles(), CONNECTIONS, seconds),
     };
-    // The first stack has answered a great deal by now, so both get the same warm-up.
     for (const warming of [target, large.target]) await load(warming, batches(), CONNECTIONS, seconds * 3);
     await alternate(3, contenders);
     const { one, ten } = await alternate(rounds, contenders);
@@ -89,6 +83,6 @@ export async function tenTimes({
       ['<=', 20],
     );
   } finally {
-    await large.stack.stop();
+    await Promise.all([stack.stop(), large.stack.stop()]);
   }
 }
