@@ -11,7 +11,7 @@ export interface Assessed {
 }
 
 let byTimeline = new WeakMap<Timeline, Map<number, Assessed>>();
-/** Most segments have one of a few assessments, such as "nothing matches", and one copy stays in the CPU's cache. */
+/** Segments in which nothing matches have the same few assessments, and share one copy of each. */
 const byJson = new Map<string, Assessed>();
 let chars = 0;
 

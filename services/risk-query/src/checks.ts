@@ -7,7 +7,7 @@ import type { Knowledge } from './knowledge.ts';
 import { planFor } from './plan.ts';
 import { asBatches, asLines, type Answers } from './replies.ts';
 
-/** A large request gives way to others after this many questions. */
+/** A long list gives way to other requests after this many questions. A group of batches is answered in one go. */
 const SLICE = 128;
 const MAX_PASSES = 5;
 const MAX_REPLY_MIB = 400;

@@ -7,7 +7,7 @@ import { resolve, type PackageTarget } from './resolve.ts';
 import { HAS_INCIDENTS } from './store/reads.ts';
 
 /** Undefined when the dossier is not in memory. */
-export type Lookup = (target: Target) => Dossier | undefined;
+type Lookup = (target: Target) => Dossier | undefined;
 
 /** One thing that a name may mean, with the part of the result that does not depend on the version. */
 export interface Reading {

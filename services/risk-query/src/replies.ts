@@ -5,7 +5,7 @@ export type Answers = (string | null)[];
 
 const NEEDS_NO_ESCAPE = /^[\w.@/:+~-]*$/;
 
-/** The same as JSON.stringify, and several times quicker for the usual name or version. */
+/** The same as JSON.stringify, without calling it for the usual name or version. */
 export const quoted = (text: string) => (NEEDS_NO_ESCAPE.test(text) ? `"${text}"` : JSON.stringify(text));
 
 export const asLines = (answers: Answers) =>
