@@ -211,3 +211,11 @@ test('Platform Starter stops at 100,000 calls, and has them again on its anniver
   await stack.cli('rebuild', 'metering');
   expect([(await spend(account, 1)).status, await billed(account)]).toEqual([200, 1]);
 });
+
+test('accounts made in the same millisecond are exported in the order of their ids', async () => {
+  await times(8, () => stack.account('solo'));
+  await stack.sql('UPDATE metering.accounts SET created_at = (SELECT min(created_at) FROM metering.accounts)');
+  const ids = (await stack.cli('usage', 'export')).map(({ account_id }) => account_id);
+  expect(ids.length).toBeGreaterThan(8);
+  expect(ids).toEqual(ids.toSorted());
+});

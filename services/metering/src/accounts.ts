@@ -17,7 +17,7 @@ export function accounts(db: Database, log: AccountLog, now: () => number) {
   const list = (id?: string) =>
     db.query<Account>(
       `SELECT account_id, name, tier, included_calls, ${iso('created_at')} AS created_at
-       FROM accounts WHERE $1::text IS NULL OR account_id = $1 ORDER BY accounts.created_at`,
+       FROM accounts WHERE $1::text IS NULL OR account_id = $1 ORDER BY accounts.created_at, account_id`,
       [id],
     );
 
@@ -25,7 +25,7 @@ export function accounts(db: Database, log: AccountLog, now: () => number) {
     db.query<Key>(
       `SELECT key_id, account_id, name, status, prefix, ${iso('created_at')} AS created_at,
               (SELECT ${iso('max(last_at)')} FROM usage_days u WHERE (u.account_id, u.key_id) = (k.account_id, k.key_id)) AS last_used_at
-       FROM keys k WHERE ($1::text IS NULL OR account_id = $1) AND ($2::text IS NULL OR key_id = $2) ORDER BY k.created_at`,
+       FROM keys k WHERE ($1::text IS NULL OR account_id = $1) AND ($2::text IS NULL OR key_id = $2) ORDER BY k.created_at, k.key_id`,
       [filter.account_id, filter.key_id],
     );
 

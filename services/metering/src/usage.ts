@@ -10,7 +10,7 @@ export async function usageReport(sql: Sql, account: Account, atMs: number, usdP
   const keys = await sql.query<UsageReport['keys'][number]>(
     `SELECT k.key_id, k.name, coalesce(sum(u.calls), 0)::bigint AS calls
      FROM keys k LEFT JOIN usage_days u ON (u.account_id, u.key_id) = (k.account_id, k.key_id) AND u.day >= $2 AND u.day < $3
-     WHERE k.account_id = $1 GROUP BY k.key_id ORDER BY k.created_at`,
+     WHERE k.account_id = $1 GROUP BY k.key_id ORDER BY k.created_at, k.key_id`,
     [account.account_id, start, end],
   );
   const calls = keys.reduce((sum, key) => sum + key.calls, 0);
