@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { NATS, obtain, POSTGRES } from '@assay/cli/stack';
 import { bareNats } from './bare-nats.ts';
 import { sharedPath } from './paths.ts';
+import { hasRelease, RELEASE } from './release.ts';
 
 /** Tests delete Assay's streams when they are done with them, so they must never meet a real deployment's. */
 async function requireUnusedBroker(url: string): Promise<void> {
@@ -20,6 +21,10 @@ export default async function setup() {
   if (process.env.NATS_URL) await requireUnusedBroker(process.env.NATS_URL);
   if (!sharedPath('feeds'))
     console.error('../shared is not there, so the tests on real feeds, SBOMs and vectors are skipped.');
+  if (!hasRelease())
+    console.error(
+      `This clone lacks the released commit ${RELEASE}, so the upgrade tests are skipped. \`git fetch --unshallow\` gets it.`,
+    );
   const dir = (process.env.ASSAY_TEST_DIR = mkdtempSync(join(tmpdir(), 'assay-test-')));
   return () => rmSync(dir, { recursive: true, force: true });
 }

@@ -1,5 +1,6 @@
 export { apiClient, type Api } from './api.ts';
 export { bareNats } from './bare-nats.ts';
+export { cliFor, runCli } from './command.ts';
 export { testDatabase } from './database.ts';
 export {
   cpe,
@@ -17,7 +18,8 @@ export {
 } from './fixtures.ts';
 export { mockServer } from './mock-server.ts';
 export { scratchDir, sharedPath } from './paths.ts';
-export { runCli, testStack, type TestStack } from './stack.ts';
+export { hasRelease, RELEASE, releasedCheckout, startCheckout, type RunningCheckout } from './release.ts';
+export { testStack, type TestStack } from './stack.ts';
 export { eventually } from './wait.ts';
 export { zip64 } from './zip64.ts';
 export { webhookReceiver, type Receiver } from './receiver.ts';

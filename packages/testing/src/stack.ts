@@ -1,42 +1,14 @@
-import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createAccount, createKey, projectRoot, startStack, type StackOptions } from '@assay/cli/stack';
+import { createAccount, createKey, startStack, type StackOptions } from '@assay/cli/stack';
 import type { Job, Tier } from '@assay/contracts';
 import { apiClient } from './api.ts';
 import { bareNats } from './bare-nats.ts';
+import { cleanEnv, cliFor } from './command.ts';
 import { contractOf } from './contract.ts';
 import { query, testDatabase } from './database.ts';
 import { scratchDir } from './paths.ts';
 import { eventually } from './wait.ts';
-
-/** No test may reach a public feed, whatever it starts. */
-const NO_LIVE_FEEDS = Object.fromEntries(
-  ['NVD', 'OSV', 'KEV', 'EPSS', 'POPULAR_PYPI', 'ALL_NAMES_NPM', 'ALL_NAMES_PYPI'].map((feed) => [
-    `${feed}_URL`,
-    'off',
-  ]),
-);
-const cleanEnv = () => ({
-  ...process.env,
-  DATABASE_URL: '',
-  NATS_URL: '',
-  ASSAY_URL: '',
-  ASSAY_API_KEY: '',
-  ...NO_LIVE_FEEDS,
-});
-
-export function runCli(args: string[], env: NodeJS.ProcessEnv = {}) {
-  return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
-    const options = { env: { ...cleanEnv(), ...env }, maxBuffer: 1 << 28, timeout: 600_000 };
-    execFile(
-      process.execPath,
-      [join(projectRoot(), 'packages/cli/dist/main.js'), ...args],
-      options,
-      (error, stdout, stderr) => resolve({ code: error ? Number(error.code ?? -1) : 0, stdout, stderr }),
-    );
-  });
-}
 
 interface Options extends Partial<StackOptions> {
   /** Uses the servers at DATABASE_URL and NATS_URL, if set. Only for the one stack that kills no server. */
@@ -59,7 +31,6 @@ export async function testStack({ givenServers, ...options }: Options = {}) {
   const contract = await contractOf(stack.url);
   /** Every answer that a client gets is held to the OpenAPI document. */
   const client = (key: string | undefined) => apiClient(stack.url, key, contract.observe);
-  const run = (args: string[], env: NodeJS.ProcessEnv = {}) => runCli(args, { ASSAY_DATA: stack.dataDir, ...env });
   const signal = (name: string, kind: NodeJS.Signals) => process.kill(stack.supervisor.pids[name] ?? NaN, kind);
 
   return {
@@ -70,7 +41,7 @@ export async function testStack({ givenServers, ...options }: Options = {}) {
     contract,
     api: client(stack.api_key),
     client,
-    run,
+    ...cliFor(stack.dataDir),
     signal,
     sql: <Row>(text: string, values?: unknown[]) => query<Row>(stack.database_url, text, values),
     metrics: async (name: string) => (await fetch(`http://127.0.0.1:${stack.metrics_ports[name]}/metrics`)).text(),
@@ -78,12 +49,6 @@ export async function testStack({ givenServers, ...options }: Options = {}) {
       readdirSync(join(stack.dataDir, 'logs'))
         .map((file) => readFileSync(join(stack.dataDir, 'logs', file), 'utf8'))
         .join(''),
-
-    async cli<Output>(...args: string[]): Promise<Output> {
-      const { code, stdout, stderr } = await run([...args, '--json']);
-      if (code !== 0) throw new Error(`assay ${args.join(' ')} exited with ${code}: ${stderr}`);
-      return JSON.parse(stdout) as Output;
-    },
 
     async account(tier: Tier, name = 'Test') {
       const created = await createAccount(stack.bus, { name, tier });

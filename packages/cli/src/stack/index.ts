@@ -22,8 +22,9 @@ import {
 export { createAccount, createKey, runJob };
 export { createContext } from './context.ts';
 export { freePort } from './ports.ts';
+export { readStackFile } from './state.ts';
 export { providePostgres } from './postgres.ts';
-export { findProgram, NATS, obtain, POSTGRES } from './programs.ts';
+export { cacheDir, findProgram, NATS, obtain, POSTGRES } from './programs.ts';
 export { assertReady, projectRoot, SERVICES } from './services.ts';
 
 export interface StackOptions {

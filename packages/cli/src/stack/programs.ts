@@ -35,7 +35,7 @@ export const NATS: Program = {
 };
 
 /** Root's cache is not in its home, because PostgreSQL runs as another user, who must be able to read it. */
-const cacheDir = () =>
+export const cacheDir = () =>
   process.env.ASSAY_CACHE ||
   (isRoot() ? '/var/cache/assay' : join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'assay'));
 const pathDirs = () => (process.env.PATH ?? '').split(delimiter).filter(Boolean);

@@ -1,0 +1,230 @@
+// The released commit makes the data, and today's code opens it. The tests run in order, on one data folder.
+// When a feature stores something new, make it in `populate` and read it in `snapshot`.
+import { createHmac } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  bareNats,
+  cliFor,
+  cycloneDx,
+  eventually,
+  hasRelease,
+  RELEASE,
+  releasedCheckout,
+  scratchDir,
+  startCheckout,
+  testStack,
+  webhookReceiver,
+} from '@assay/testing';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { smallFeeds } from './support/small-feeds.ts';
+import { visitor } from './support/visitor.ts';
+
+const SECRET = 'a secret from before the upgrade';
+const IDENTITY = ['--issuer', 'https://id.example', '--subject', 'someone'];
+const LOGS = ['metering', 'risk-query', 'webhook-dispatcher'];
+const CHECKS = [
+  ['log4j', '2.14.1'],
+  ['PyYAML', '5.3'],
+  ['debug', '4.4.2'],
+  ['reqeusts', '1.0.0'],
+  ['hijacked', '1.0.0'],
+  ['hijacked', '1.0.1'],
+];
+
+describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
+  const dataDir = scratchDir();
+  let release, released, receiver, env, stack, made, before;
+
+  function file(content) {
+    const path = join(scratchDir(), 'input.json');
+    writeFileSync(path, JSON.stringify(content));
+    return path;
+  }
+  const incident = (name, versions) => file({ ecosystem: 'npm', package: name, versions, source: 'pipeline' });
+  const deliveries = async (key, id) => (await stack.client(key).get(`/v1/webhooks/${id}/deliveries`)).body.deliveries;
+  const subscribe = async (key, path) =>
+    (await stack.client(key).post('/v1/webhooks', { url: receiver.url + path, secret: SECRET })).body.id;
+  const refuse = (path) => receiver.behaviours.set(path, (response) => response.writeHead(500).end());
+
+  async function populate() {
+    const { cli } = released;
+    const create = (name, ...tier) => cli('account', 'create', '--name', name, '--tier', ...tier);
+    const team = await create('Team', 'platform_starter');
+    const late = await create('Late', 'platform_starter');
+    const free = await create('Free', 'solo');
+    const reader = await create('Reader', 'platform', '--included-calls', '5');
+    await cli('account', 'set-tier', free.account_id, 'free');
+    await cli('account', 'set-included-calls', reader.account_id, '7');
+    await cli('account', 'link-identity', team.account_id, ...IDENTITY);
+
+    const revoked = await cli('key', 'create', '--account', team.account_id);
+    const retired = await cli('key', 'create', '--account', team.account_id);
+    await stack.client(revoked.api_key).check('lodash', '4.17.20');
+    await cli('key', 'revoke', revoked.key_id);
+    await cli('key', 'retire', retired.key_id);
+    await stack.client(team.api_key).post('/v1/sbom', cycloneDx(['pkg:npm/a@1.0.0', 'pkg:npm/b@1.0.0']));
+    await stack.client(free.api_key).check('lodash', '4.17.20');
+    const browser = visitor(stack.url);
+    await browser.openLink((await cli('account', 'login-link', team.account_id)).url);
+    await browser.api('PATCH', `/keys/${team.key_id}`, { name: 'Renamed' });
+
+    refuse('/deleted');
+    const [subscription, deleted] = [await subscribe(team.api_key, '/team'), await subscribe(team.api_key, '/deleted')];
+    await cli('compromise', 'publish', incident('hijacked', ['1.0.0', '1.0.1']));
+    await eventually(async () => {
+      expect(await deliveries(team.api_key, subscription)).toMatchObject(Array(2).fill({ status: 'delivered' }));
+      expect((await deliveries(team.api_key, deleted)).map(({ attempts }) => attempts.length)).not.toContain(0);
+    });
+    await stack.client(team.api_key).send('DELETE', `/v1/webhooks/${deleted}`);
+    await cli('compromise', 'retract', incident('hijacked', ['1.0.1']));
+
+    const nats = await bareNats(stack.nats_url);
+    await nats.publish('compromise.confirmed', '{"this is cut off').finally(nats.close);
+    await eventually(async () => expect(await cli('dead-letters', 'list')).toHaveLength(1));
+    return { team, late, free, reader, revoked, retired, subscription, deleted, cookies: browser.jar };
+  }
+
+  /** All that the stack holds, as the released command and the API show it. Only Reader is billed for looking. */
+  async function snapshot() {
+    const { cli } = released;
+    const { team, free, reader, revoked, retired, subscription, deleted, cookies } = made;
+    const api = stack.client(reader.api_key);
+    const browser = visitor(stack.url);
+    for (const [name, cookie] of cookies) browser.jar.set(name, cookie);
+    const state = {
+      accounts: await cli('account', 'list'),
+      keys: await cli('key', 'list', '--account', team.account_id),
+      identities: await cli('account', 'identities'),
+      session: await browser.session(),
+      statuses: await Promise.all(
+        [team, revoked, retired].map(async ({ api_key }) => (await stack.client(api_key).get('/v1/usage')).status),
+      ),
+      usage: await cli('usage', 'export', '--account', team.account_id),
+      quotaLeft: (await stack.client(free.api_key).get('/v1/usage')).headers.get('x-ratelimit-remaining'),
+      subscriptions: (await stack.client(team.api_key).get('/v1/webhooks')).body,
+      deliveries: await deliveries(team.api_key, subscription),
+      cancelled: await stack.sql('SELECT status FROM webhook_dispatcher.deliveries WHERE subscription_id = $1', [
+        deleted,
+      ]),
+      deadLetters: await cli('dead-letters', 'list'),
+      feeds: (await cli('feeds', 'status')).feeds.map(({ feed, records, complete }) => ({ feed, records, complete })),
+      checks: await Promise.all(CHECKS.map((item) => api.check(...item, { include: 'cves' }))),
+    };
+    // These two move when feeds are read or applied again.
+    const moving = ['last_updated', 'first_served_at'];
+    return JSON.parse(JSON.stringify(state, (name, value) => (moving.includes(name) ? undefined : value)));
+  }
+
+  beforeAll(async () => {
+    release = await releasedCheckout();
+    released = cliFor(dataDir, release);
+    receiver = await webhookReceiver();
+    env = { ...receiver.env, WEBHOOK_CYCLE_SECONDS: '8' };
+    stack = await startCheckout(release, { dataDir, env, feeds: await smallFeeds() });
+    made = await populate();
+    before = await snapshot();
+
+    refuse('/late');
+    made.pending = await subscribe(made.late.api_key, '/late');
+    await stack.client(made.late.api_key).send('POST', `/v1/webhooks/${made.pending}/test`);
+    await eventually(() => expect(receiver.at('/late')).toHaveLength(1));
+    await stack.stop();
+
+    made.refusedAttempts = receiver.at('/late').length;
+    receiver.behaviours.delete('/late');
+    stack = await testStack({ dataDir, env });
+  }, 600_000);
+  afterAll(async () => {
+    await stack?.stop();
+    receiver?.close();
+  });
+
+  test('the release stored what the tests below rely on', () => {
+    expect(before).toMatchObject({
+      accounts: ['Local', 'Team', 'Late', 'Free', 'Reader'].map((name) => ({ name })),
+      keys: [{ name: 'Renamed' }, { status: 'revoked' }, { status: 'retired' }, { name: 'Portal' }],
+      identities: [{ subject: 'someone' }],
+      session: { account: { name: 'Team' } },
+      statuses: [200, 401, 410],
+      usage: [{ calls: 3 }],
+      quotaLeft: '999',
+      subscriptions: [{ id: made.subscription }],
+      cancelled: Array(2).fill({ status: 'cancelled' }),
+      deadLetters: [{ payload: '{"this is cut off' }],
+      checks: ['block', 'block', 'block', 'warn', 'block', 'allow'].map((verdict) => ({ verdict })),
+    });
+  });
+
+  test('everything is there', async () => {
+    expect(await snapshot()).toEqual(before);
+  });
+
+  test('the pending delivery arrives under its id, signed with the old secret', async () => {
+    await eventually(async () =>
+      expect(await deliveries(made.late.api_key, made.pending)).toMatchObject([{ status: 'delivered' }]),
+    );
+    const [first, ...later] = receiver.at('/late');
+    expect(later).toHaveLength(made.refusedAttempts);
+    expect(later.at(-1).body).toEqual(first.body);
+    expect(later.at(-1).headers).toMatchObject({
+      'x-service-delivery': first.headers['x-service-delivery'],
+      'x-service-signature': `sha256=${createHmac('sha256', SECRET).update(first.body).digest('hex')}`,
+    });
+  });
+
+  test("today's projections, rebuilt from the released logs, hold the same", async () => {
+    for (const service of LOGS) await released.cli('rebuild', service);
+    expect(await eventually(snapshot)).toEqual(before);
+  });
+
+  test('the released command checks and scans against the new server', async () => {
+    const remote = { ASSAY_DATA: scratchDir(), ASSAY_URL: stack.url, ASSAY_API_KEY: made.reader.api_key };
+    const outcome = async (...args) => {
+      const { code, stdout } = await released.run([...args, '--json'], remote);
+      return { code, ...JSON.parse(stdout || '{}') };
+    };
+    const sbom = cycloneDx([
+      ...['pkg:npm/debug@4.4.2', 'pkg:npm/lodash@4.17.21', 'pkg:pypi/reqeusts@1.0', 'pkg:npm/lodash@latest'],
+      ...['pkg:deb/debian/curl@8', 'pkg:maven/org.example/library@1.0', 'pkg:generic/nothing@1', 'no purl'],
+    ]);
+    expect(await outcome('check', 'log4j', '2.14.1')).toMatchObject({ code: 1, cve_ids: ['CVE-2021-44228'] });
+    expect(await outcome('check', 'redis', '9.0.0')).toMatchObject({ code: 0, also_in: ['npm', 'pypi'] });
+    expect(await outcome('scan', file(sbom))).toMatchObject({
+      code: 1,
+      summary: { block: 1, warn: 1, allow: 1, not_judged: 5 },
+    });
+  });
+
+  test('the released command administers it, and what was announced before is not announced again', async () => {
+    const { api_key, key_id } = await released.cli('key', 'create', '--account', made.late.account_id);
+    await released.cli('compromise', 'publish', incident('hijacked', ['1.0.0', '2.0.0']));
+    expect((await stack.client(api_key).check('hijacked', '2.0.0')).verdict).toBe('block');
+    await eventually(async () =>
+      expect(await deliveries(made.team.api_key, made.subscription)).toMatchObject(
+        Array(3).fill({ status: 'delivered' }),
+      ),
+    );
+    expect(receiver.at('/team').at(-1).payload.version).toBe('2.0.0');
+    expect(await released.cli('key', 'revoke', key_id)).toMatchObject({ status: 'revoked' });
+    expect(await released.cli('dead-letters', 'drop', '--all')).toEqual({ dropped: [before.deadLetters[0].id] });
+  });
+
+  test("a rollback opens what today's code has added, and can rebuild from it", async () => {
+    refuse('/cancelled');
+    made.deleted = await subscribe(made.team.api_key, '/cancelled');
+    await stack.client(made.team.api_key).send('POST', `/v1/webhooks/${made.deleted}/test`);
+    await eventually(async () =>
+      expect((await deliveries(made.team.api_key, made.deleted))[0].attempts).not.toEqual([]),
+    );
+    await stack.client(made.team.api_key).send('DELETE', `/v1/webhooks/${made.deleted}`);
+    await stack.cli('key', 'create', '--account', made.team.account_id);
+    const upgraded = await snapshot();
+    expect(upgraded.cancelled).toEqual([{ status: 'cancelled' }]);
+    await stack.stop();
+
+    stack = await startCheckout(release, { dataDir, env });
+    for (const service of LOGS) await released.cli('rebuild', service);
+    expect(await eventually(snapshot)).toEqual(upgraded);
+  }, 180_000);
+});
