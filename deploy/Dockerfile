@@ -23,7 +23,7 @@ COPY --from=build /app/package .
 COPY deploy/first-key.sh bin/assay-first-key
 # A volume mounted on state/ takes its owner from the image.
 COPY --from=build --chown=1000:1000 /app/state state
-RUN ln -s ../packages/cli/dist/main.js bin/assay && chmod 755 bin/assay bin/assay-first-key
+RUN ln -s ../packages/assay/dist/main.js bin/assay && chmod 755 bin/assay bin/assay-first-key
 # Kubernetes can verify runAsNonRoot only for a numeric user.
 USER 1000:1000
 EXPOSE 8080 9464

@@ -1,7 +1,7 @@
 // Kills every process of a stack in turn under mixed load, then accounts for every request, call and event.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { SERVICES } from '@assay/cli/stack';
+import { SERVICES } from '@assay/stack';
 import { mixedLoad, testStack, webhookReceiver } from '@assay/testing';
 
 const { short } = parseArgs({ options: { short: { type: 'boolean' } } }).values;

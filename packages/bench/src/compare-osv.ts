@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { CVE_ID, type BatchResponse, type CheckResult, type Ecosystem } from '@assay/contracts';
+import { CVE_ID, type BatchResponse, type CheckResult, type EcosystemId } from '@assay/api';
 import { canonicalName, PACKAGE_SCHEMES } from '@assay/domain';
 import { cycloneDx, purlOf, scratchDir, testStack, writeFeeds } from '@assay/testing';
 import { feedsFolder } from './lib/options.ts';
@@ -26,8 +26,8 @@ const nudge = (version: string, by: number) =>
   version.replace(/\d+$/, (last) => String(Math.max(0, Number(last) + by)));
 
 function draw(name: 'npm' | 'PyPI') {
-  const ecosystem = name.toLowerCase() as Ecosystem;
-  const found = new Map<string, { ecosystem: Ecosystem; product: string; version: string }>();
+  const ecosystem = name.toLowerCase() as EcosystemId;
+  const found = new Map<string, { ecosystem: EcosystemId; product: string; version: string }>();
   for (const { package: named, ranges = [] } of records[name].flatMap(({ id, affected = [] }) =>
     id.startsWith('MAL-') ? [] : affected,
   )) {

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import type { Ecosystem } from '@assay/contracts';
+import type { EcosystemId } from '@assay/api';
 import { buildNameIndex, canonicalName } from '@assay/domain';
 import { typedPath } from './lib/options.ts';
 
@@ -44,14 +44,15 @@ function read(path: string): string {
   }
 }
 
-const required = (option: `${'real' | 'popular'}-${Ecosystem}`) => values[option] ?? refuse(`--${option} is missing.`);
+const required = (option: `${'real' | 'popular'}-${EcosystemId}`) =>
+  values[option] ?? refuse(`--${option} is missing.`);
 const linesOf = (path: string) => read(path).split(/\r?\n/).filter(Boolean);
 /** Only leading columns are used, and those are never quoted. */
 const rowsOf = (path: string, separator: string) =>
   linesOf(path)
     .slice(1)
     .map((line) => line.split(separator, 3));
-const isIn = (ecosystem: Ecosystem, label = '') => label.toLowerCase().replace(/^pip$/, 'pypi') === ecosystem;
+const isIn = (ecosystem: EcosystemId, label = '') => label.toLowerCase().replace(/^pip$/, 'pypi') === ecosystem;
 const isHeldOut = (name: string) => createHash('sha256').update(name).digest().readUInt8(0) % 2 === 1;
 const share = (part: number, all: number) => `${part} of ${all} (${((100 * part) / (all || 1)).toFixed(2)}%)`;
 
@@ -61,7 +62,7 @@ function popularNames(path: string): string[] {
   return Array.isArray(list) ? list : list.rows.map(({ project }) => project);
 }
 
-function measure(ecosystem: Ecosystem, labelRows: string[][]): boolean {
+function measure(ecosystem: EcosystemId, labelRows: string[][]): boolean {
   const canonical = (name = '') => canonicalName(ecosystem, name);
   const popular = new Set(popularNames(required(`popular-${ecosystem}`)).map(canonical));
   const real = [...new Set(rowsOf(required(`real-${ecosystem}`), '\t').map(([name]) => canonical(name)))].filter(

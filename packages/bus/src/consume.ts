@@ -1,4 +1,5 @@
-import { describeProblems, type Consumer } from '@assay/contracts';
+import { describeProblems } from '@assay/api';
+import type { Consumer } from '@assay/contracts';
 import { counter, every, tracing, type Log } from '@assay/runtime';
 import type { ConsumerMessages, JsMsg } from 'nats';
 import type { z } from 'zod';

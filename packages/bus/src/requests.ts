@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { Bytes, describeProblems, type Operation } from '@assay/contracts';
+import { describeProblems } from '@assay/api';
+import { Bytes, type Operation } from '@assay/contracts';
 import { histogram, Rejected, tracing, Unavailable } from '@assay/runtime';
 import { ErrorCode, NatsError, type Msg, type Subscription } from 'nats';
 import type { Link } from './connection.ts';

@@ -18,5 +18,4 @@ export { contains, parseComparators, toInterval } from './ranges/span.ts';
 export { complement } from './ranges/complement.ts';
 export { PACKAGE_SCHEMES, type Scheme } from './versions/scheme.ts';
 export { productScheme } from './versions/product.ts';
-export { readSbom, SbomFault, type Component, type Sbom } from './sbom/document.ts';
 export { mapComponent } from './sbom/mapping.ts';

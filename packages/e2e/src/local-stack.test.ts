@@ -15,7 +15,7 @@ function isRunning(pid) {
 
 async function start(data) {
   const env = { ...process.env, DATABASE_URL: '', NATS_URL: '' };
-  const child = spawn(process.execPath, ['packages/cli/dist/main.js', 'up', '--port', '0', '--data', data], { env });
+  const child = spawn(process.execPath, ['packages/assay/dist/main.js', 'up', '--port', '0', '--data', data], { env });
   onTestFinished(() => child.kill());
   let output = '';
   child.stdout.on('data', (chunk) => (output += chunk));

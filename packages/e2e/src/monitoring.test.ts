@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { projectRoot, SERVICES } from '@assay/cli/stack';
+import { projectRoot, SERVICES } from '@assay/stack';
 import { cpe, eventually, nvdCve, nvdFile, testStack, writeFeeds } from '@assay/testing';
 import { beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';

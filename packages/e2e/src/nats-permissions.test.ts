@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { findProgram, freePort, NATS, projectRoot } from '@assay/cli/stack';
+import { findProgram, freePort, NATS, projectRoot } from '@assay/stack';
 import { bareNats, eventually, scratchDir, testStack } from '@assay/testing';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { freePort, projectRoot } from '@assay/cli/stack';
 import { newToken, portal } from '@assay/contracts';
+import { freePort, projectRoot } from '@assay/stack';
 import { eventually, testStack, webhookReceiver } from '@assay/testing';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { extraGateway } from './support/extra-gateway.ts';

@@ -1,5 +1,5 @@
 import { createHmac } from 'node:crypto';
-import { freePort } from '@assay/cli/stack';
+import { freePort } from '@assay/stack';
 import { cycloneDx, eventually, testStack, webhookReceiver } from '@assay/testing';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { chromiumPath, launchBrowser, watchedPage } from './support/browser.ts';

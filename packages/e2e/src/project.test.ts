@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { SERVICES } from '@assay/cli/stack';
+import { SERVICES } from '@assay/stack';
 import { expect, test } from 'vitest';
 import { MIGRATIONS as ingest } from '../../../services/ingest/src/store/migrations.ts';
 import { MIGRATIONS as metering } from '../../../services/metering/src/store/schema.ts';
@@ -43,7 +43,7 @@ test('every link in the manual leads to a file, and the README lists every page'
 });
 
 test('an install gets exactly the libraries that the built services and the CLI import', () => {
-  const bundles = ['packages/cli/dist', ...SERVICES.map((service) => `services/${service}/dist`)].flatMap((dir) =>
+  const bundles = ['packages/assay/dist', ...SERVICES.map((service) => `services/${service}/dist`)].flatMap((dir) =>
     readdirSync(dir)
       .filter((name) => name.endsWith('.js'))
       .map((name) => read(join(dir, name))),

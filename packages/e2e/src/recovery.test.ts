@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { createContext, findProgram, freePort, NATS, POSTGRES } from '@assay/cli/stack';
 import { CONSUMERS } from '@assay/contracts';
+import { createContext, findProgram, freePort, NATS, POSTGRES } from '@assay/stack';
 import { bareNats, eventually, mixedLoad, scratchDir, testDatabase, testStack, webhookReceiver } from '@assay/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { smallFeeds } from './support/small-feeds.ts';

@@ -1,5 +1,5 @@
 // Whatever the released commit offers to programs must still be offered. Additions are free.
-import { projectRoot } from '@assay/cli/stack';
+import { projectRoot } from '@assay/stack';
 import { hasRelease, RELEASE, releasedCheckout, startCheckout } from '@assay/testing';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { busFacts, commandFacts, httpFacts, metricFacts, settingFacts } from './support/interface.ts';

@@ -1,5 +1,5 @@
+import { messageOf } from '@assay/text';
 import pino from 'pino';
-import { messageOf } from './errors.ts';
 import { currentTraceId } from './tracing.ts';
 
 export type Log = pino.Logger;

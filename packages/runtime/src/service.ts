@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '@assay/text';
 import type { z } from 'zod';
 import { parseSettings, type ServiceSettings } from './config.ts';
-import { messageOf } from './errors.ts';
 import { tuneHeap } from './heap.ts';
 import { createLog, type Log } from './log.ts';
 import { every, type Loop } from './loop.ts';

@@ -1,4 +1,4 @@
-import type { CheckResult, Usage } from '@assay/contracts';
+import type { CheckResult, Usage } from '@assay/api';
 
 export interface Answer<Body> {
   status: number;

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { projectRoot } from '@assay/cli/stack';
+import { projectRoot } from '@assay/stack';
 
 /** No test may reach a public feed, whatever it starts. */
 const NO_LIVE_FEEDS = Object.fromEntries(

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { createContext, providePostgres } from '@assay/cli/stack';
+import { createContext, providePostgres } from '@assay/stack';
 import pg from 'pg';
 import { scratchDir } from './paths.ts';
 

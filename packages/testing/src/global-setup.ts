@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { NATS, obtain, POSTGRES } from '@assay/cli/stack';
+import { NATS, obtain, POSTGRES } from '@assay/stack';
 import { bareNats } from './bare-nats.ts';
 import { sharedPath } from './paths.ts';
 import { hasRelease, RELEASE } from './release.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { assertReady } from '@assay/cli/stack';
+import { assertReady } from '@assay/stack';
 import type { Answer, Api } from './api.ts';
 import { cycloneDx } from './fixtures.ts';
 import type { Receiver } from './receiver.ts';

@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { projectRoot } from '@assay/cli/stack';
+import { projectRoot } from '@assay/stack';
 
 let base = process.env.ASSAY_TEST_DIR;
 

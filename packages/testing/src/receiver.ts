@@ -6,7 +6,7 @@ import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import type { WebhookPayload } from '@assay/contracts';
+import type { WebhookPayload } from '@assay/api';
 import { scratchDir } from './paths.ts';
 
 export interface Received {

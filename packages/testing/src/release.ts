@@ -4,7 +4,8 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
-import { cacheDir, projectRoot, readStackFile } from '@assay/cli/stack';
+import { cacheDir, projectRoot } from '@assay/stack';
+import { readStackFile } from '@assay/terminal';
 import { apiClient } from './api.ts';
 import { cleanEnv, cliFor, commandIn } from './command.ts';
 import { query } from './database.ts';

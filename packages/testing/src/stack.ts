@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createAccount, createKey, startStack, type StackOptions } from '@assay/cli/stack';
-import type { Job, Tier } from '@assay/contracts';
+import { createAccount, createKey } from '@assay/admin';
+import type { Tier } from '@assay/api';
+import type { Job } from '@assay/contracts';
+import { startStack, type StackOptions } from '@assay/stack';
 import { apiClient } from './api.ts';
 import { bareNats } from './bare-nats.ts';
 import { cleanEnv, cliFor } from './command.ts';

@@ -1,27 +1,29 @@
 import { openBus } from '@assay/bus';
 import { runService } from '@assay/runtime';
+import { catalogHandlers } from './api/catalog.ts';
+import { checkHandlers } from './api/checks.ts';
+import { apiRoutes } from './api/routes.ts';
+import { sbomHandlers } from './api/sbom.ts';
+import { usageHandlers } from './api/usage.ts';
+import { webhookHandlers } from './api/webhooks.ts';
 import { listen } from './http/server.ts';
 import { openMeter } from './metering/meter.ts';
 import { portalRoutes } from './portal/index.ts';
-import { catalogRoutes } from './routes/catalog.ts';
-import { checkRoutes } from './routes/checks.ts';
-import { referenceRoutes } from './routes/reference.ts';
-import { sbomRoutes } from './routes/sbom.ts';
-import { usageRoutes } from './routes/usage.ts';
-import { webhookRoutes } from './routes/webhooks.ts';
+import { referenceRoutes } from './reference/routes.ts';
 import { Settings } from './settings.ts';
 
 await runService('gateway', Settings, async (service, settings) => {
   const bus = await openBus(service, settings);
   const meter = openMeter(service, bus);
 
-  const api = {
-    ...checkRoutes(bus, meter),
-    ...catalogRoutes(bus, meter),
-    ...sbomRoutes(bus, meter),
-    ...usageRoutes(bus, meter),
-    ...webhookRoutes(bus, meter, settings.WEBHOOK_TIERS),
+  const handlers = {
+    ...checkHandlers(bus, meter),
+    ...sbomHandlers(bus, meter),
+    ...catalogHandlers(bus),
+    ...usageHandlers(bus),
+    ...webhookHandlers(bus),
   };
+  const api = apiRoutes(handlers, meter, settings.WEBHOOK_TIERS);
   const portal = portalRoutes(bus, service.log, settings, api);
   await listen(service, settings, { ...api, ...referenceRoutes(), ...portal });
 });

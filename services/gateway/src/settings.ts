@@ -1,4 +1,4 @@
-import { Tier } from '@assay/contracts';
+import { Tier } from '@assay/api';
 import { ServiceSettings, setting } from '@assay/runtime';
 import type { z } from 'zod';
 import { PortalSettings, requireWholeOidc } from './portal/settings.ts';

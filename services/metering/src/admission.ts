@@ -1,4 +1,5 @@
-import type { Admission, Key, Tier } from '@assay/contracts';
+import type { Tier } from '@assay/api';
+import type { Admission, Key } from '@assay/contracts';
 import type { Database, Transaction } from '@assay/event-store';
 import { admit, type Meter } from './rules/quota.ts';
 import { RESERVED, VOID } from './rules/reservation.ts';

@@ -1,4 +1,5 @@
-import type { Account, Usage, UsageReport } from '@assay/contracts';
+import type { Usage } from '@assay/api';
+import type { Account, UsageReport } from '@assay/contracts';
 import type { Sql } from '@assay/event-store';
 import { periodAt } from './rules/period.ts';
 import { charges } from './rules/tiers.ts';

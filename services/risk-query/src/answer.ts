@@ -1,4 +1,5 @@
-import { RiskState, type Question, type SupplyChain } from '@assay/contracts';
+import { RiskState, type SupplyChain } from '@assay/api';
+import type { CheckTuple } from '@assay/contracts';
 import { verdictOf } from '@assay/domain';
 import { assessed, type Assessed } from './assessments.ts';
 import type { Dataset } from './dataset.ts';
@@ -11,7 +12,7 @@ interface Judgement {
   note: string | undefined;
 }
 
-function judge({ dossier }: Reading, [, version, , includeCves]: Question, servedSince: string): Judgement {
+function judge({ dossier }: Reading, [, version, , includeCves]: CheckTuple, servedSince: string): Judgement {
   if (!dossier) return { risk: undefined, supplyChain: null, note: undefined };
   const supplyChain = dossier.incidents?.supplyChain(version, servedSince) ?? null;
   const compromised = supplyChain?.compromised ?? false;
@@ -27,7 +28,7 @@ function judge({ dossier }: Reading, [, version, , includeCves]: Question, serve
 }
 
 /** The registry where an incident lists this very version, else the more popular, else the one with the worse news. */
-function choose(plan: Plan, question: Question): Reading {
+function choose(plan: Plan, question: CheckTuple): Reading {
   if (plan.length === 1) return plan[0];
   const [first, second] = plan;
   const listing = plan.find(({ dossier }) => dossier?.incidents?.lists(question[1]));
@@ -40,7 +41,7 @@ function choose(plan: Plan, question: Question): Reading {
 }
 
 /** A CheckResult as JSON. It is joined from parts that are serialised already, since that is most of a check's cost. */
-export function answer(question: Question, plan: Plan, dataset: Dataset): string {
+export function answer(question: CheckTuple, plan: Plan, dataset: Dataset): string {
   const reading = choose(plan, question);
   const { risk, supplyChain, note } = judge(reading, question, dataset.servedSince);
   const verdict = verdictOf({

@@ -1,4 +1,4 @@
-import type { RiskState } from '@assay/contracts';
+import type { RiskState } from '@assay/api';
 import { assess, type Incidents, type Timeline } from '@assay/domain';
 
 const MAX_CHARS = 128 * 1024 * 1024;

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
-import { setImmediate as breathe } from 'node:timers/promises';
 import { buffer } from 'node:stream/consumers';
+import { setImmediate as breathe } from 'node:timers/promises';
 import { createGzip } from 'node:zlib';
-import { Ecosystem, type Catalog, type Coverage } from '@assay/contracts';
+import { EcosystemId, type Catalog, type Coverage } from '@assay/api';
 import { PRODUCTS, splitSubject } from '@assay/domain';
 import type { Sql } from '@assay/event-store';
 import { healthOf } from './dataset.ts';
@@ -21,7 +21,7 @@ async function coveredNames(knowledge: Knowledge) {
     if (kind in names) names[kind as keyof typeof names].push(name);
     if (++seen % (10 * SLICE) === 0) await breathe();
   }
-  for (const ecosystem of Ecosystem.options.filter((loaded) => dataset.advisoriesLoaded[loaded])) {
+  for (const ecosystem of EcosystemId.options.filter((loaded) => dataset.advisoriesLoaded[loaded])) {
     for (const name of references.popular[ecosystem].keys())
       if (!subjects.has(`${ecosystem}:${name}`)) names[ecosystem].push(name);
   }

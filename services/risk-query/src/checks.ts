@@ -1,5 +1,5 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import type { Question } from '@assay/contracts';
+import type { CheckTuple } from '@assay/contracts';
 import { counter, Rejected, Unavailable, type Log } from '@assay/runtime';
 import { answer } from './answer.ts';
 import type { Dossier, Target } from './dossier.ts';
@@ -20,7 +20,7 @@ export async function requireReady(knowledge: Knowledge): Promise<void> {
   if (knowledge.dataset.notReady) throw new Unavailable(knowledge.dataset.notReady);
 }
 
-async function answerSlice(questions: Question[], knowledge: Knowledge, log: Log): Promise<Answers> {
+async function answerSlice(questions: CheckTuple[], knowledge: Knowledge, log: Log): Promise<Answers> {
   const answers = new Array<string | null | undefined>(questions.length).fill(undefined);
   let loaded: ReadonlyMap<string, Dossier> | undefined;
   let failed = 0;
@@ -61,7 +61,7 @@ function sizeWith(answers: Answers, before = 0): number {
   );
 }
 
-export async function answerAll(questions: Question[], knowledge: Knowledge, log: Log): Promise<Buffer> {
+export async function answerAll(questions: CheckTuple[], knowledge: Knowledge, log: Log): Promise<Buffer> {
   const slices: Buffer[] = [];
   let chars = 0;
   for (let at = 0; at < questions.length; at += SLICE) {
@@ -73,7 +73,7 @@ export async function answerAll(questions: Question[], knowledge: Knowledge, log
   return slices.length === 1 ? (slices[0] as Buffer) : Buffer.concat(slices);
 }
 
-export async function answerBatches(batches: Question[][], knowledge: Knowledge, log: Log): Promise<Buffer> {
+export async function answerBatches(batches: CheckTuple[][], knowledge: Knowledge, log: Log): Promise<Buffer> {
   const answers = await answerSlice(batches.flat(), knowledge, log);
   sizeWith(answers);
   return asBatches(batches, answers);

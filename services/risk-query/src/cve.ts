@@ -1,4 +1,4 @@
-import type { CveRecord } from '@assay/contracts';
+import type { CveRecord } from '@assay/api';
 import { bestCvss, readVector, slugsOf, splitSubject } from '@assay/domain';
 import type { Knowledge } from './knowledge.ts';
 import type { CveRow } from './store/reads.ts';

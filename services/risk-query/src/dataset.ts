@@ -1,4 +1,5 @@
-import { STARTER_FEED, type Ecosystem, type FeedHealth } from '@assay/contracts';
+import type { EcosystemId, FeedHealth } from '@assay/api';
+import { STARTER_FEED } from '@assay/contracts';
 import type { FeedState } from './store/feeds.ts';
 
 const HOUR_MS = 3_600_000;
@@ -10,7 +11,7 @@ export interface Dataset {
   /** Why no answer about risk can be given yet. */
   notReady: string | undefined;
   starter: boolean;
-  advisoriesLoaded: Record<Ecosystem, boolean>;
+  advisoriesLoaded: Record<EcosystemId, boolean>;
   lastUpdated: string;
   servedSince: string;
   feeds: FeedState[];

@@ -1,4 +1,4 @@
-import type { Ecosystem } from '@assay/contracts';
+import type { EcosystemId } from '@assay/api';
 import {
   buildPackageIndex,
   buildProductIndex,
@@ -11,7 +11,7 @@ import type { References } from './references.ts';
 import type { Stored } from './store/reads.ts';
 
 /** What a question is about, once its name is resolved. `key` is a package's subject, or `product:` and a slug. */
-export type Target = { key: string; product: Product } | { key: string; ecosystem: Ecosystem; name: string };
+export type Target = { key: string; product: Product } | { key: string; ecosystem: EcosystemId; name: string };
 
 export const productKey = (slug: string) => `product:${slug}`;
 export const subjectsOf = (target: Target) => ('product' in target ? target.product.subjects : [target.key]);

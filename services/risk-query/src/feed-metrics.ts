@@ -1,4 +1,4 @@
-import type { FeedHealth } from '@assay/contracts';
+import type { FeedHealth } from '@assay/api';
 import { gauge } from '@assay/runtime';
 import { healthOf } from './dataset.ts';
 import type { Knowledge } from './knowledge.ts';

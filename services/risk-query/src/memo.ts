@@ -1,6 +1,6 @@
-import type { Question } from '@assay/contracts';
+import type { CheckTuple } from '@assay/contracts';
 
-type Scope = Question[2];
+type Scope = CheckTuple[2];
 
 /** Values worked out from the current data, by scope and key. When it is full it starts again, which costs no upkeep. */
 export class Memo<Value> {

@@ -1,4 +1,5 @@
-import type { Ecosystem, Question } from '@assay/contracts';
+import type { EcosystemId } from '@assay/api';
+import type { CheckTuple } from '@assay/contracts';
 import { buildPackageIndex } from '@assay/domain';
 import type { Dossier, Target } from './dossier.ts';
 import type { Knowledge } from './knowledge.ts';
@@ -25,7 +26,7 @@ export interface Reading {
 export type Plan = [Reading] | [Reading, Reading];
 
 const NO_SIGNALS = { nvd: () => undefined, exploited: () => false, epss: () => undefined };
-const emptyDossier = (ecosystem: Ecosystem): Dossier => ({
+const emptyDossier = (ecosystem: EcosystemId): Dossier => ({
   index: buildPackageIndex(ecosystem, [], NO_SIGNALS),
   incidents: undefined,
   bytes: 0,
@@ -43,7 +44,7 @@ function shared(key: string, write: () => string): string {
 }
 
 /** Undefined when it needs a dossier that `lookup` does not have. */
-export function planFor(question: Question, knowledge: Knowledge, lookup: Lookup): Plan | undefined {
+export function planFor(question: CheckTuple, knowledge: Knowledge, lookup: Lookup): Plan | undefined {
   const [name, , scope] = question;
   const known = knowledge.plans.get(scope, name);
   if (known) return known;

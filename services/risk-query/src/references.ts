@@ -1,4 +1,5 @@
-import type { Ecosystem, Reference } from '@assay/contracts';
+import type { EcosystemId } from '@assay/api';
+import type { Reference } from '@assay/contracts';
 import { buildNameIndex, inRegistryShard, registryHash, type NameIndex } from '@assay/domain';
 
 const EPSS_SCALE = 1e9;
@@ -11,10 +12,10 @@ export class References {
   private readonly shards = { npm: new Map<number, Uint32Array>(), pypi: new Map<number, Uint32Array>() };
   private readonly removers = new Map<string, () => void>();
   /** Each popular name's rank, from 0. The map is replaced, never changed. */
-  readonly popular: Record<Ecosystem, ReadonlyMap<string, number>> = { npm: new Map(), pypi: new Map() };
+  readonly popular: Record<EcosystemId, ReadonlyMap<string, number>> = { npm: new Map(), pypi: new Map() };
   /** Real npm packages with capitals in their names, by their names in lower case. */
   readonly npmSpellings = new Map<string, string>();
-  readonly names: Partial<Record<Ecosystem, NameIndex>> = {};
+  readonly names: Partial<Record<EcosystemId, NameIndex>> = {};
 
   set(key: string, reference: Reference | undefined): void {
     this.removers.get(key)?.();
@@ -53,7 +54,7 @@ export class References {
     return this.epssBlocks.delete.bind(this.epssBlocks, block); // A closure would keep `scores` alive.
   }
 
-  private addPopular(ecosystem: Ecosystem, names: string[]) {
+  private addPopular(ecosystem: EcosystemId, names: string[]) {
     this.popular[ecosystem] = new Map(names.map((name, rank) => [name, rank]));
     this.names[ecosystem] = buildNameIndex(ecosystem, names);
     if (ecosystem === 'npm') for (const name of names) this.noteNpmSpelling(name);
@@ -63,7 +64,7 @@ export class References {
     };
   }
 
-  private addShard(ecosystem: Ecosystem, shard: number, hashes: string) {
+  private addShard(ecosystem: EcosystemId, shard: number, hashes: string) {
     this.shards[ecosystem].set(shard, new Uint32Array(Uint8Array.from(Buffer.from(hashes, 'base64')).buffer));
     return () => void this.shards[ecosystem].delete(shard);
   }
@@ -78,7 +79,7 @@ export class References {
   };
 
   /** Undefined when no list of that registry's names is loaded. */
-  exists(ecosystem: Ecosystem, name: string): boolean | undefined {
+  exists(ecosystem: EcosystemId, name: string): boolean | undefined {
     if (this.shards[ecosystem].size === 0) return undefined;
     const { shard, hash } = registryHash(name);
     const hashes = this.shards[ecosystem].get(shard);

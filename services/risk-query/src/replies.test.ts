@@ -1,4 +1,4 @@
-import { splitAnswers } from '@assay/contracts';
+import { splitLines } from '@assay/contracts';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { asBatches, quoted } from './replies.ts';
@@ -14,7 +14,7 @@ test('quoting equals JSON.stringify on any text (seeded)', () => {
 test('each batch of a group gets its own rows, and a failed check fails only its row', () => {
   const ask = (name) => [name, '1.0', null, false];
   const reply = asBatches([[ask('a'), ask('bé"\u2028')], [ask('c')]], ['{"n":1}', null, '{"n":"→"}']);
-  const [first, second, ...rest] = splitAnswers(reply).map((line) => JSON.parse(Buffer.from(line).toString()));
+  const [first, second, ...rest] = splitLines(reply).map((line) => JSON.parse(Buffer.from(line).toString()));
 
   expect(first).toEqual({
     results: [

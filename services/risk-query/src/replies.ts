@@ -1,4 +1,5 @@
-import { ITEM_FAILED, type Question } from '@assay/contracts';
+import { ITEM_FAILED } from '@assay/api';
+import type { CheckTuple } from '@assay/contracts';
 
 /** Each question's result as JSON, or null for a check that failed. */
 export type Answers = (string | null)[];
@@ -11,7 +12,7 @@ export const quoted = (text: string) => (NEEDS_NO_ESCAPE.test(text) ? `"${text}"
 export const asLines = (answers: Answers) =>
   Buffer.from(answers.reduce<string>((text, json) => `${text}${json}\n`, ''));
 
-function batchResponse(questions: Question[], answers: Answers): string {
+function batchResponse(questions: CheckTuple[], answers: Answers): string {
   let rows = '';
   questions.forEach(([product, version], at) => {
     const outcome = answers[at] ? `null,"result":${answers[at]}` : `"${ITEM_FAILED}","result":null`;
@@ -21,7 +22,7 @@ function batchResponse(questions: Question[], answers: Answers): string {
 }
 
 /** A BatchResponse a line, from the answers to all of the batches' questions in order. */
-export function asBatches(batches: Question[][], answers: Answers): Buffer {
+export function asBatches(batches: CheckTuple[][], answers: Answers): Buffer {
   let taken = 0;
   const lines = batches.map((questions) => batchResponse(questions, answers.slice(taken, (taken += questions.length))));
   const reply = Buffer.allocUnsafe(lines.reduce((sum, line) => sum + Buffer.byteLength(line), 0));

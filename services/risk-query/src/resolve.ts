@@ -1,9 +1,10 @@
-import { Ecosystem, type Question } from '@assay/contracts';
+import { EcosystemId } from '@assay/api';
+import type { CheckTuple } from '@assay/contracts';
 import { canonicalName, findProduct } from '@assay/domain';
 import { productKey, type Target } from './dossier.ts';
 import type { Knowledge } from './knowledge.ts';
 
-export type PackageTarget = Extract<Target, { ecosystem: Ecosystem }> & {
+export type PackageTarget = Extract<Target, { ecosystem: EcosystemId }> & {
   /** Which kinds of data it has. 0 for none. */
   flags: number;
   monitored: boolean;
@@ -18,7 +19,7 @@ export interface Resolution {
   packages: PackageTarget[];
 }
 
-function packageIn(ecosystem: Ecosystem, typed: string, knowledge: Knowledge): PackageTarget | undefined {
+function packageIn(ecosystem: EcosystemId, typed: string, knowledge: Knowledge): PackageTarget | undefined {
   const { subjects, references, dataset } = knowledge;
   const name = canonicalName(ecosystem, typed);
   const key = `${ecosystem}:${name}`;
@@ -35,10 +36,10 @@ function packageIn(ecosystem: Ecosystem, typed: string, knowledge: Knowledge): P
   return { key, ecosystem, name, flags, monitored, obscurity: rank === undefined ? Infinity : rank / popular.size };
 }
 
-export function resolve([name, , scope]: Question, knowledge: Knowledge): Resolution {
+export function resolve([name, , scope]: CheckTuple, knowledge: Knowledge): Resolution {
   const product = scope === null || scope === 'product' ? findProduct(name) : undefined;
   const packages: PackageTarget[] = [];
-  for (const ecosystem of Ecosystem.options) {
+  for (const ecosystem of EcosystemId.options) {
     const found = scope === null || scope === ecosystem ? packageIn(ecosystem, name, knowledge) : undefined;
     if (found) packages[packages[0] && found.obscurity < packages[0].obscurity ? 'unshift' : 'push'](found);
   }

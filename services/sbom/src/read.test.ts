@@ -1,4 +1,4 @@
-import { SbomResponse } from '@assay/contracts';
+import { SbomResponse } from '@assay/api';
 import { Rejected } from '@assay/runtime';
 import { cycloneDx } from '@assay/testing';
 import fc from 'fast-check';

@@ -1,7 +1,8 @@
 import { gunzipSync } from 'node:zlib';
-import { decodeText, MAX_SBOM_BYTES, MAX_SBOM_COMPONENTS } from '@assay/contracts';
-import { readSbom, SbomFault, type Sbom } from '@assay/domain';
+import { MAX_SBOM_BYTES, MAX_SBOM_COMPONENTS } from '@assay/api';
+import { readSbom, SbomFault, type Sbom } from '@assay/inventory';
 import { Rejected } from '@assay/runtime';
+import { decodeText } from '@assay/text';
 
 /** Enough for every allowed component to be the child of the one before. */
 const MAX_DEPTH = 2 * MAX_SBOM_COMPONENTS + 100;

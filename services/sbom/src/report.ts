@@ -1,5 +1,7 @@
-import { ITEM_FAILED, splitAnswers, type CheckResult, type Question, type SbomSummary } from '@assay/contracts';
-import { mapComponent, type Sbom } from '@assay/domain';
+import { ITEM_FAILED, type CheckResult, type SbomSummary } from '@assay/api';
+import { splitLines, type CheckTuple } from '@assay/contracts';
+import { mapComponent } from '@assay/domain';
+import type { Sbom } from '@assay/inventory';
 
 const NULL = Buffer.from('null');
 
@@ -20,13 +22,13 @@ function bodyOf(summary: SbomSummary, rows: { fields: object; answer: Uint8Array
 export async function report(
   { specVersion, components }: Sbom,
   includeCves: boolean,
-  check: (questions: Question[]) => Promise<Uint8Array>,
+  check: (questions: CheckTuple[]) => Promise<Uint8Array>,
 ): Promise<Uint8Array> {
   const mapped = components.map(mapComponent);
   const questions = mapped
     .filter((row) => !row.outside_coverage)
-    .map(({ name, version, ecosystem }): Question => [name, version, ecosystem ?? 'product', includeCves]);
-  const answers = questions.length > 0 ? splitAnswers(await check(questions)) : [];
+    .map(({ name, version, ecosystem }): CheckTuple => [name, version, ecosystem ?? 'product', includeCves]);
+  const answers = questions.length > 0 ? splitLines(await check(questions)) : [];
   let next = 0;
   const rows = mapped.map((fields) => ({
     fields,

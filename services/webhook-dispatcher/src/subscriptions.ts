@@ -6,7 +6,7 @@ import type {
   SubscriptionRequest,
   WebhookDelivery,
   WebhookPayload,
-} from '@assay/contracts';
+} from '@assay/api';
 import type { Database, Sql } from '@assay/event-store';
 import type { Guard } from './egress/guard.ts';
 import { queued } from './fan-out.ts';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Attempt } from '@assay/contracts';
+import type { Attempt } from '@assay/api';
 import type { Database } from '@assay/event-store';
 import { coalesce, counter, tracing, Unavailable, type Loop, type Service } from '@assay/runtime';
 import { ATTEMPT_TIMEOUT_MS, type Send } from './egress/sender.ts';

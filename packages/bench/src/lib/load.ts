@@ -1,4 +1,4 @@
-import type { CheckItem } from '@assay/contracts';
+import type { CheckItem } from '@assay/api';
 import autocannon from 'autocannon';
 
 export interface Target {

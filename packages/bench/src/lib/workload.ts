@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { CheckItem } from '@assay/contracts';
+import type { CheckItem } from '@assay/api';
 import { parseCpe, slugsOf } from '@assay/domain';
 import { npmHighImpact } from 'npm-high-impact';
 import { seeded } from './random.ts';

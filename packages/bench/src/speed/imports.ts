@@ -1,4 +1,4 @@
-import { SERVICES } from '@assay/cli/stack';
+import { SERVICES } from '@assay/stack';
 import { scratchDir } from '@assay/testing';
 import { alternate, failuresIn, load, median, medianOf, timed } from '../lib/load.ts';
 import { residentMb } from '../lib/processes.ts';

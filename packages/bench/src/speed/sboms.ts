@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
-import { MAX_SBOM_BYTES, type CheckItem } from '@assay/contracts';
+import { MAX_SBOM_BYTES, type CheckItem } from '@assay/api';
 import { cycloneDx, purlOf, scratchDir } from '@assay/testing';
 import { alternate, failuresIn, load, median, medianOf, timed, type Target } from '../lib/load.ts';
 import { osvScanner } from '../lib/osv-scanner.ts';

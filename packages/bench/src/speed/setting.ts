@@ -1,4 +1,4 @@
-import { runJob } from '@assay/cli/stack';
+import { runJob } from '@assay/admin';
 import { testStack, type TestStack } from '@assay/testing';
 import type autocannon from 'autocannon';
 import { timed, type Target } from '../lib/load.ts';

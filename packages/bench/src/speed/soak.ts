@@ -1,4 +1,4 @@
-import { SERVICES } from '@assay/cli/stack';
+import { SERVICES } from '@assay/stack';
 import { batchRequests, failuresIn, load, median, singleRequests, type Load } from '../lib/load.ts';
 import { residentMb } from '../lib/processes.ts';
 import { CONNECTIONS, type Setting } from './setting.ts';

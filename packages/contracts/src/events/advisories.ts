@@ -1,5 +1,5 @@
+import { EcosystemId } from '@assay/api';
 import { z } from 'zod';
-import { Ecosystem } from '../names.ts';
 import { Envelope } from './envelope.ts';
 
 /** Some versions of one product or package. A missing bound is open. */
@@ -65,9 +65,9 @@ export const Reference = z.discriminatedUnion('kind', [
   /** A thousand consecutive CVE numbers of one year, as flat triples: last three digits, score, percentile. */
   z.object({ kind: z.literal('epss'), block: z.string(), scores: z.array(z.number()) }),
   /** Most popular first. */
-  z.object({ kind: z.literal('popular'), ecosystem: Ecosystem, names: z.array(z.string()) }),
+  z.object({ kind: z.literal('popular'), ecosystem: EcosystemId, names: z.array(z.string()) }),
   /** One shard of the names that exist in a registry, as base64 of sorted 32-bit hashes. */
-  z.object({ kind: z.literal('registry'), ecosystem: Ecosystem, shard: z.number(), hashes: z.string() }),
+  z.object({ kind: z.literal('registry'), ecosystem: EcosystemId, shard: z.number(), hashes: z.string() }),
 ]);
 export type Reference = z.infer<typeof Reference>;
 

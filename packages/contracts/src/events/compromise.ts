@@ -1,5 +1,5 @@
+import { EcosystemId, Name } from '@assay/api';
 import { z } from 'zod';
-import { Ecosystem, Name } from '../names.ts';
 import { RecordMark } from './advisories.ts';
 import { SCHEMA_VERSION } from './envelope.ts';
 
@@ -29,7 +29,7 @@ export const CompromiseEvent = z
     schema_version: z.literal(SCHEMA_VERSION, `must be ${SCHEMA_VERSION}`).nullish(),
     id: Name.nullish().describe('An event that repeats an id, claim and versions is ignored.'),
     time: Time.nullish().describe('When the event happened. Defaults to when the broker stored it.'),
-    ecosystem: z.preprocess((value) => (typeof value === 'string' ? value.toLowerCase() : value), Ecosystem),
+    ecosystem: z.preprocess((value) => (typeof value === 'string' ? value.toLowerCase() : value), EcosystemId),
     package: Name,
     versions: z.array(Name).max(10_000).default([]).describe('["*"] means every version. May be empty beside ranges.'),
     source: Name.describe('Who says so, such as the name of the pipeline.'),

@@ -1,12 +1,13 @@
+import { Name, Tier, Usage } from '@assay/api';
 import { z } from 'zod';
-import { Tier, Usage } from '../http/usage.ts';
-import { Name } from '../names.ts';
 import { Nothing, operation, orRefusal } from './operation.ts';
 
 /** A gateway never answers a request whose reservation is older than this. */
 export const ANSWER_DEADLINE_MS = 15_000;
 /** An unsettled reservation is abandoned after this long. The margin covers clocks that disagree. */
 export const RESERVATION_TTL_MS = ANSWER_DEADLINE_MS + 5000;
+
+export const MAX_ACTIVE_KEYS = 100;
 
 /** The SHA-256 of an API key, in hex. Keys themselves never travel on the bus. */
 const KeyHash = z.string().regex(/^[0-9a-f]{64}$/);
@@ -60,7 +61,6 @@ export const UsageReport = z.object({
 export type UsageReport = z.infer<typeof UsageReport>;
 
 const OfAccount = z.object({ account_id: Name });
-const NewKey = z.object({ name: Name, hash: KeyHash, prefix: Name });
 const AccountOrRefusal = orRefusal(Account, 'unknown_account', 'not_platform');
 
 export const metering = {
@@ -98,7 +98,12 @@ export const metering = {
     AccountOrRefusal,
   ),
   listAccounts: operation('metering.account.list', Nothing, z.array(Account)),
-  createKey: operation('metering.key.create', OfAccount.extend(NewKey.shape), orRefusal(Key, 'unknown_account')),
+  /** `self_service` marks a key that the account makes for itself. Only those are refused at MAX_ACTIVE_KEYS. */
+  createKey: operation(
+    'metering.key.create',
+    OfAccount.extend({ name: Name, hash: KeyHash, prefix: Name, self_service: z.boolean().optional() }),
+    orRefusal(Key, 'unknown_account', 'too_many_keys'),
+  ),
   /** With `account_id`, another account's key is unknown. */
   changeKey: operation(
     'metering.key.change',

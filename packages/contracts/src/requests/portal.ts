@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
+import { Name, Timestamp } from '@assay/api';
 import { z } from 'zod';
 import { hashSecret } from '../api-key.ts';
-import { Name, Timestamp } from '../names.ts';
 import { Account } from './metering.ts';
 import { Nothing, operation, orRefusal } from './operation.ts';
 

@@ -1,18 +1,17 @@
+import { Coverage, CveRecord, EcosystemId } from '@assay/api';
 import { z } from 'zod';
 import { RecordMark } from '../events/advisories.ts';
-import { Coverage, CveRecord } from '../http/catalog.ts';
-import { Ecosystem } from '../names.ts';
 import { FeedStatus } from './ingest.ts';
 import { Bytes, Nothing, operation } from './operation.ts';
 
-/** Product, version, where to look (null: everywhere), and whether to include per-CVE records. */
-export const Question = z.tuple([
+/** One check on the bus: product, version, where to look (null: everywhere), and whether to include per-CVE records. */
+export const CheckTuple = z.tuple([
   z.string(),
   z.string(),
-  z.enum([...Ecosystem.options, 'product']).nullable(),
+  z.enum([...EcosystemId.options, 'product']).nullable(),
   z.boolean(),
 ]);
-export type Question = z.infer<typeof Question>;
+export type CheckTuple = z.infer<typeof CheckTuple>;
 
 export const DIGEST_BUCKETS = 256;
 /** The records of one feed whose hashes fall in one bucket, as their count and sum. */
@@ -22,10 +21,10 @@ export type Digest = z.infer<typeof Digest>;
 const Bucket = Digest.omit({ digest: true });
 
 export const riskQuery = {
-  /** Replies with a line per question: the result as JSON, or `null` when that one check failed. */
-  check: operation('risk-query.check', z.array(Question), Bytes),
+  /** Replies with a line per check: the result as JSON, or `null` when that one check failed. */
+  check: operation('risk-query.check', z.array(CheckTuple), Bytes),
   /** Replies with a line per batch: its whole response as JSON. */
-  batches: operation('risk-query.batches', z.array(z.array(Question)), Bytes),
+  batches: operation('risk-query.batches', z.array(z.array(CheckTuple)), Bytes),
   cve: operation('risk-query.cve', z.object({ id: z.string() }), CveRecord.nullable()),
   coverage: operation('risk-query.coverage', Nothing, Coverage),
   /** The catalogue as gzipped JSON in base64, left out when the caller's tag is still current. */

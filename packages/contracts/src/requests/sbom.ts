@@ -1,8 +1,8 @@
 import { Bytes, operation } from './operation.ts';
 
 /**
- * Quota is reserved between reading a document and checking it, and the service keeps nothing in between. The gateway
- * carries the rows from one step to the next as a ticket, of which it reads only the count in the first four bytes.
+ * Quota is reserved between reading a document and checking it, and the service keeps nothing in between. So `read`
+ * returns the parsed document, which the gateway hands to `check`. The gateway reads only its row count.
  */
 export const sbom = {
   read: operation('sbom.read', Bytes, Bytes),
@@ -13,12 +13,13 @@ export const sbom = {
 
 const COUNT_BYTES = 4;
 
-export function sbomTicket(rows: number, content: unknown): Uint8Array {
-  const ticket = Buffer.from(' '.repeat(COUNT_BYTES) + JSON.stringify(content));
-  ticket.writeUInt32BE(rows);
-  return ticket;
-}
-
-export const rowsInTicket = (ticket: Uint8Array) => new DataView(ticket.buffer, ticket.byteOffset).getUint32(0);
-export const contentOfTicket = (ticket: Uint8Array): unknown =>
-  JSON.parse(new TextDecoder().decode(ticket.subarray(COUNT_BYTES)));
+/** A parsed document on the bus: its row count in four bytes, and then its JSON. */
+export const parsedSbom = {
+  pack(rows: number, content: unknown): Uint8Array {
+    const packed = Buffer.from(' '.repeat(COUNT_BYTES) + JSON.stringify(content));
+    packed.writeUInt32BE(rows);
+    return packed;
+  },
+  rowCount: (packed: Uint8Array) => new DataView(packed.buffer, packed.byteOffset).getUint32(0),
+  unpack: (packed: Uint8Array): unknown => JSON.parse(new TextDecoder().decode(packed.subarray(COUNT_BYTES))),
+};

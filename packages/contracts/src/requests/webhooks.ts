@@ -1,5 +1,5 @@
+import { DeliveryPage, DeliveryQuery, Subscription, SubscriptionRequest, WebhookDelivery } from '@assay/api';
 import { z } from 'zod';
-import { DeliveryPage, DeliveryQuery, Subscription, SubscriptionRequest, WebhookDelivery } from '../http/webhooks.ts';
 import { Nothing, operation, orRefusal } from './operation.ts';
 
 const OfAccount = z.object({ account_id: z.string() });

@@ -1,4 +1,5 @@
-import { EVERY_VERSION, type CompromiseEvent, type Ecosystem, type EventRange, type Span } from '@assay/contracts';
+import type { EcosystemId } from '@assay/api';
+import { EVERY_VERSION, type CompromiseEvent, type EventRange, type Span } from '@assay/contracts';
 import { canonicalName } from '../names/packages.ts';
 import { spansOfEvents, type OsvEvent } from '../ranges/osv-events.ts';
 import { contains, describeSpan, parseComparators, toInterval, versionsIn } from '../ranges/span.ts';
@@ -32,7 +33,7 @@ export interface Claim {
 export const claimKey = (event: Pick<CompromiseEvent, 'source' | 'ecosystem' | 'package' | 'osv_id'>) =>
   JSON.stringify([event.source, event.ecosystem, canonicalName(event.ecosystem, event.package), event.osv_id ?? null]);
 
-function spansOfRange(range: EventRange, ecosystem: Ecosystem): Span[] {
+function spansOfRange(range: EventRange, ecosystem: EcosystemId): Span[] {
   if (typeof range === 'string') return [parseComparators(range) ?? {}];
   return spansOfEvents('events' in range ? range.events : [range], PACKAGE_SCHEMES[ecosystem]);
 }
@@ -54,13 +55,13 @@ function scopeOf(event: CompromiseEvent): Pick<Statement, 'versions' | 'spans'> 
 }
 
 /** False for a range, a list or a word in the place of a version. It would match nothing, and so hide malware. */
-export const isListable = (ecosystem: Ecosystem, version: string) =>
+export const isListable = (ecosystem: EcosystemId, version: string) =>
   version === EVERY_VERSION ||
   PACKAGE_SCHEMES[ecosystem].parse(version) !== null ||
   !/^[<>=^~]|\.[x*]$|[\s,|]|^\D+$/.test(version.trim());
 
 /** False for a range that cannot be compared, or that holds no version. */
-export function isUsable(ecosystem: Ecosystem, span: Span): boolean {
+export function isUsable(ecosystem: EcosystemId, span: Span): boolean {
   const interval = toInterval(span, PACKAGE_SCHEMES[ecosystem]);
   return interval !== null && interval.low < interval.high;
 }
@@ -75,7 +76,7 @@ export function unreadablePart(event: CompromiseEvent): string | undefined {
 }
 
 /** `v1.0` and `1.0.0` are one version on PyPI. A version outside the scheme stands for itself. */
-export const identityOf = (ecosystem: Ecosystem, version: string) =>
+export const identityOf = (ecosystem: EcosystemId, version: string) =>
   PACKAGE_SCHEMES[ecosystem].parse(version) ?? version.trim();
 
 function retract(statements: Statement[], event: CompromiseEvent): Statement[] {
@@ -125,7 +126,7 @@ export function applyToClaim(claim: Claim | undefined, confirmed: boolean, event
 }
 
 /** npm puts these in the place of malware that it has removed. */
-export const isPlaceholder = (ecosystem: Ecosystem, version: string) =>
+export const isPlaceholder = (ecosystem: EcosystemId, version: string) =>
   ecosystem === 'npm' && /^v?0\.0\.\d+-security(\.\d+)?$/.test(version.trim());
 
 /** What a confirmation's webhooks name as `version`, each with an identity under which it is sent only once. */

@@ -1,4 +1,5 @@
-import { COMPROMISE_CONFIRMED, COMPROMISE_RETRACTED, CompromiseEvent, describeProblems } from '@assay/contracts';
+import { describeProblems } from '@assay/api';
+import { COMPROMISE_CONFIRMED, COMPROMISE_RETRACTED, CompromiseEvent } from '@assay/contracts';
 import { unreadablePart } from './claim.ts';
 
 /** Reads a compromise event as every consumer does. The error's message says what is wrong with it. */

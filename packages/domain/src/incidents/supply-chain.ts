@@ -1,4 +1,5 @@
-import { EVERY_VERSION, type Ecosystem, type SupplyChain } from '@assay/contracts';
+import type { EcosystemId, SupplyChain } from '@assay/api';
+import { EVERY_VERSION } from '@assay/contracts';
 import { contains, toInterval } from '../ranges/span.ts';
 import { remember } from '../versions/remember.ts';
 import { PACKAGE_SCHEMES } from '../versions/scheme.ts';
@@ -16,7 +17,7 @@ export interface Incidents {
 
 const utc = remember((time) => new Date(time).toISOString());
 
-export function compileIncidents(ecosystem: Ecosystem, claims: Claim[]): Incidents {
+export function compileIncidents(ecosystem: EcosystemId, claims: Claim[]): Incidents {
   const scheme = PACKAGE_SCHEMES[ecosystem];
   const compile = ({ versions, spans, details }: Statement) => ({
     details,

@@ -1,4 +1,4 @@
-import { RiskState, type CveDetail, type Risk, type RiskFactor } from '@assay/contracts';
+import { RiskState, type CveDetail, type Risk, type RiskFactor } from '@assay/api';
 import { describeSpan } from '../ranges/span.ts';
 import type { Finding } from './findings.ts';
 import type { Stretch, Timeline } from './timeline.ts';

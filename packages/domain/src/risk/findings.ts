@@ -1,4 +1,5 @@
-import { CVE_ID, type Facts, type RiskState, type Span } from '@assay/contracts';
+import { CVE_ID, type RiskState } from '@assay/api';
+import type { Facts, Span } from '@assay/contracts';
 import { bestCvss, readVector, type Vector } from './cvss.ts';
 
 /** What one record says about one subject. */

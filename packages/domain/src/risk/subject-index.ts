@@ -1,4 +1,5 @@
-import type { Ecosystem, Span } from '@assay/contracts';
+import type { EcosystemId } from '@assay/api';
+import type { Span } from '@assay/contracts';
 import type { ProductRules } from '../names/product-table.ts';
 import { toInterval, versionsIn, type Interval } from '../ranges/span.ts';
 import { learnForms } from '../versions/forms.ts';
@@ -36,7 +37,7 @@ const PACKAGE_EXAMPLES = {
 };
 
 export function buildPackageIndex(
-  ecosystem: Ecosystem,
+  ecosystem: EcosystemId,
   entries: Entry[],
   signals: Signals,
   incidentFixes: string[] = [],

@@ -1,4 +1,4 @@
-import type { RiskState, Verdict } from '@assay/contracts';
+import type { RiskState, Verdict } from '@assay/api';
 
 interface Evidence {
   /** Undefined when the product or the version is not supported. */

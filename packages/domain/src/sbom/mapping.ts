@@ -1,6 +1,5 @@
-import { Name, type OutsideReason, type SbomRow } from '@assay/contracts';
+import { Name, type Component, type OutsideReason, type SbomRow } from '@assay/api';
 import { findProduct } from '../names/products.ts';
-import type { Component } from './document.ts';
 import { parsePurl, type Purl } from './purl.ts';
 
 const OS_PACKAGE_TYPES = new Set(['deb', 'apk', 'alpine', 'rpm', 'alpm']);

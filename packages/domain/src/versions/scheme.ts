@@ -1,4 +1,4 @@
-import type { Ecosystem } from '@assay/contracts';
+import type { EcosystemId } from '@assay/api';
 import type { Key } from './key.ts';
 import { pep440 } from './pep440.ts';
 import { semver } from './semver.ts';
@@ -14,4 +14,4 @@ export interface Scheme {
   floor?: (text: string) => Key | null;
 }
 
-export const PACKAGE_SCHEMES: Record<Ecosystem, Scheme> = { npm: semver, pypi: pep440 };
+export const PACKAGE_SCHEMES: Record<EcosystemId, Scheme> = { npm: semver, pypi: pep440 };

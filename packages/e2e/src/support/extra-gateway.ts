@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { assertReady, freePort, projectRoot } from '@assay/cli/stack';
+import { assertReady, freePort, projectRoot } from '@assay/stack';
 import { eventually, type TestStack } from '@assay/testing';
 
 /** One more gateway on a stack's broker, with settings of its own. It stops with the stack. */

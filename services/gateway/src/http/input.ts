@@ -1,5 +1,7 @@
 import type { IncomingMessage } from 'node:http';
-import { decodeText, describeProblems, hashSecret } from '@assay/contracts';
+import { describeProblems } from '@assay/api';
+import { hashSecret } from '@assay/contracts';
+import { decodeText } from '@assay/text';
 import type { z } from 'zod';
 import { Refusal } from './reply.ts';
 
@@ -19,12 +21,6 @@ export function single(query: URLSearchParams, name: string): string | undefined
   return values[0];
 }
 
-export function includesCves(query: URLSearchParams): boolean {
-  const include = single(query, 'include');
-  if (include !== undefined && include !== 'cves') throw new Refusal(400, 'include can only be "cves".');
-  return include !== undefined;
-}
-
 export function validated<Value>(schema: z.ZodType<Value>, value: unknown, status = 422): Value {
   const parsed = schema.safeParse(value);
   if (!parsed.success) throw new Refusal(status, `${describeProblems(parsed.error)}.`);
@@ -40,7 +36,7 @@ export function requireJsonType({ headers }: IncomingMessage, advice = 'applicat
   }
 }
 
-/** Stops keeping a body as soon as it passes the cap. `capName` words the cap for the client. */
+/** Stops keeping a body as soon as it passes the cap. `capName` is how the error names the cap. */
 export function readBody(request: IncomingMessage, maxBytes: number, capName: string): Promise<Buffer> {
   const tooLarge = () => new Refusal(413, `The body is larger than the limit of ${capName}.`);
   if (Number(request.headers['content-length']) > maxBytes) return Promise.reject(tooLarge());

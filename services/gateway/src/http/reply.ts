@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { isRefusal } from '@assay/contracts';
 
 /** What a route is given. */
 export interface Call {
@@ -23,6 +24,7 @@ export interface Reply {
 export type Route = (call: Call) => Reply | Promise<Reply>;
 export type Routes = Record<string, Partial<Record<'GET' | 'POST' | 'PATCH' | 'DELETE', Route>>>;
 
+/** Undefined gives no body. */
 export const json = (value: unknown, status = 200): Reply => ({ status, body: JSON.stringify(value) });
 
 /** A request that is turned down. `detail` tells the client what is wrong and what to do. */
@@ -35,3 +37,12 @@ export class Refusal extends Error {
     super(typeof detail === 'string' ? detail : detail.message);
   }
 }
+
+/** Makes a function that returns a service's reply, or throws the Refusal that the table gives for its reason. */
+export const refusing =
+  <Reason extends string>(table: Record<Reason, [status: number, detail: string]>) =>
+  <Value extends object>(reply: Value | { refused: Reason }): Exclude<Value, { refused: string }> => {
+    if (!isRefusal(reply)) return reply as Exclude<Value, { refused: string }>;
+    const [status, detail] = table[reply.refused as Reason];
+    throw new Refusal(status, detail);
+  };

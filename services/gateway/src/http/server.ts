@@ -4,22 +4,22 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Service } from '@assay/runtime';
 import express, { type NextFunction, type Request, type Response } from 'express';
 import type { Settings } from '../settings.ts';
+import { withFastPath } from './fast-path.ts';
 import { requestPipeline, type Pipeline } from './handle.ts';
 import { Refusal, type Call, type Routes } from './reply.ts';
 
-const HOT_ROUTES = [
-  ['GET', '/v1/check'],
-  ['POST', '/v1/check/batch'],
-] as const;
+/** A route's name in metrics and logs. Dashboards know the CVE route by its released name. */
+const labelOf = (path: string) => path.replace(':cve_id', ':id');
 
 function application(routes: Routes, { handler }: Pipeline): RequestListener {
   const app = express().disable('x-powered-by').set('query parser', false);
   const refusing = (name: string, refusal: Refusal) => handler(name, () => Promise.reject(refusal));
 
   for (const [path, methods] of Object.entries(routes)) {
-    const handlers = new Map(Object.entries(methods).map(([method, route]) => [method, handler(path, route)]));
+    const label = labelOf(path);
+    const handlers = new Map(Object.entries(methods).map(([method, route]) => [method, handler(label, route)]));
     const allowed = [...handlers.keys()].join(', ');
-    const wrongMethod = refusing(path, new Refusal(405, `This path takes ${allowed}.`, { Allow: allowed }));
+    const wrongMethod = refusing(label, new Refusal(405, `This path takes ${allowed}.`, { Allow: allowed }));
     app.all(path, (request, response) =>
       (handlers.get(request.method) ?? wrongMethod)(request, response, request.params as Call['params']),
     );
@@ -34,18 +34,8 @@ function application(routes: Routes, { handler }: Pipeline): RequestListener {
     error instanceof URIError ? badPath(request, response) : next(error),
   );
 
-  // Express's routing and its patching of each request cost as much as all the rest of a check.
-  const direct = HOT_ROUTES.flatMap(([method, path]) => {
-    const route = routes[path]?.[method];
-    return route ? [{ method, path, withQuery: `${path}?`, handle: handler(path, route) }] : [];
-  });
-  return (request, response) => {
-    const { method, url = '' } = request;
-    const hot = direct.find(
-      (known) => known.method === method && (url.startsWith(known.withQuery) || url === known.path),
-    );
-    return hot ? hot.handle(request, response) : void app(request, response);
-  };
+  const check = routes['/v1/check']?.GET;
+  return check ? withFastPath(handler('/v1/check', check), app) : app;
 }
 
 const CLIENT_ERRORS: Record<string, [status: number, detail: string]> = {
@@ -56,7 +46,7 @@ const CLIENT_ERRORS: Record<string, [status: number, detail: string]> = {
 export async function listen(service: Service, settings: Settings, routes: Routes): Promise<void> {
   const pipeline = requestPipeline(service.log, settings.MAX_IN_FLIGHT);
   const server = createServer(
-    // Idle connections outlive those of the usual load balancers, so that they, not we, close them.
+    // The keep-alive time is longer than that of the usual load balancers, so that they close idle connections first.
     {
       keepAliveTimeout: 75_000,
       headersTimeout: 30_000,

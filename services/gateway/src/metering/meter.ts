@@ -2,9 +2,9 @@ import type { Bus } from '@assay/bus';
 import { ANSWER_DEADLINE_MS, isRefusal, type Admission } from '@assay/contracts';
 import { Overloaded, Unavailable, type Service } from '@assay/runtime';
 import { unauthorized } from '../http/input.ts';
-import { Refusal, type Call, type Reply } from '../http/reply.ts';
+import { Refusal, type Call } from '../http/reply.ts';
 import { releases as openReleases } from './releases.ts';
-import { tickets, type Ticket } from './tickets.ts';
+import { reservations, type ReservedCalls } from './reservations.ts';
 
 /** Batches and SBOMs are one request each but much more work, so checks under way are bounded too. */
 const MAX_CALLS_IN_FLIGHT = 40_000;
@@ -17,7 +17,7 @@ function describeQuota(call: Call, { cap, period_end_ms }: Admission, remaining:
   call.headers['X-RateLimit-Reset'] = period_end_ms / 1000;
 }
 
-function tooMany({ slot, calls, admission: { cap, period_end_ms } }: Ticket): Refusal | undefined {
+function tooMany({ slot, calls, admission: { cap, period_end_ms } }: ReservedCalls): Refusal | undefined {
   if (!isRefusal(slot)) return undefined;
   const detail =
     slot.refused === 'rate'
@@ -29,57 +29,51 @@ function tooMany({ slot, calls, admission: { cap, period_end_ms } }: Ticket): Re
 
 export function openMeter(service: Service, bus: Bus) {
   const releases = openReleases(service, bus);
-  const { admit, record } = tickets(bus, releases);
+  const { admit, record } = reservations(bus, releases);
   let callsInFlight = 0;
 
-  async function ticketFor(call: Call, calls: number): Promise<Ticket> {
-    const ticket = await admit({ credential: call.credential(), calls });
-    if (isRefusal(ticket)) {
-      if (ticket.refused === 'unknown_key') throw unauthorized('This API key is invalid or has been revoked.');
+  async function reserve(call: Call, calls: number): Promise<ReservedCalls> {
+    const reserved = await admit({ credential: call.credential(), calls });
+    if (isRefusal(reserved)) {
+      if (reserved.refused === 'unknown_key') throw unauthorized('This API key is invalid or has been revoked.');
       throw new Refusal(410, {
         error: 'demo_key_retired',
         message: 'This key has been retired. Create a new one in the portal.',
       });
     }
-    call.accountId = ticket.admission.account_id;
-    describeQuota(call, ticket.admission, ticket.slot.remaining);
-    const refusal = tooMany(ticket);
+    call.accountId = reserved.admission.account_id;
+    describeQuota(call, reserved.admission, reserved.slot.remaining);
+    const refusal = tooMany(reserved);
     if (refusal) throw refusal;
-    return ticket;
+    return reserved;
   }
 
-  const authenticate = async (call: Call) => (await ticketFor(call, 0)).admission;
+  const authenticate = async (call: Call) => (await reserve(call, 0)).admission;
 
   return {
     authenticate,
 
-    /** Lets a bad key outrank a bad request, while a good request needs only one trip to metering. */
-    async refuse(call: Call, error: unknown): Promise<never> {
-      await authenticate(call);
-      throw error;
-    },
-
-    /** Reserves the calls, does the work, and returns its reply only once the calls are on record. */
-    async billed(call: Call, calls: number, work: () => Promise<Reply>): Promise<Reply> {
+    /** Reserves the calls, does the work, and returns its reply only after the call event is stored. */
+    async billed<Reply>(call: Call, calls: number, work: () => Promise<Reply>): Promise<Reply> {
       if (callsInFlight + calls > MAX_CALLS_IN_FLIGHT) throw new Overloaded();
       const startedMs = performance.now();
-      let ticket: Ticket | undefined;
+      let reserved: ReservedCalls | undefined;
       callsInFlight += calls;
       try {
-        ticket = await ticketFor(call, calls);
+        reserved = await reserve(call, calls);
         const reply = await work();
         if (calls === 0) return reply;
-        await record(ticket);
+        await record(reserved);
         // Past the deadline the reservation may have expired, and the answer would go unbilled.
         if (performance.now() - startedMs > ANSWER_DEADLINE_MS)
           throw new Unavailable('The request took too long. Nothing was billed; try again.');
         if (call.request.socket.destroyed) throw new Refusal(499, 'The client left before the answer.');
         return reply;
       } catch (error) {
-        if (ticket && calls > 0) {
-          const { remaining } = ticket.slot;
-          describeQuota(call, ticket.admission, remaining === null ? null : remaining + calls);
-          await releases.release({ id: ticket.reservation, slots: [ticket.index] });
+        if (reserved && calls > 0) {
+          const { remaining } = reserved.slot;
+          describeQuota(call, reserved.admission, remaining === null ? null : remaining + calls);
+          await releases.release({ id: reserved.reservation, slots: [reserved.index] });
         }
         throw error;
       } finally {

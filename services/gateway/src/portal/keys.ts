@@ -1,23 +1,17 @@
+import { Name } from '@assay/api';
 import type { Bus } from '@assay/bus';
-import { isRefusal, metering, Name, newApiKey, portalKeyId, type Key, type PortalKey } from '@assay/contracts';
+import { MAX_ACTIVE_KEYS, metering, newApiKey, portalKeyId, type Key, type PortalKey } from '@assay/contracts';
 import { z } from 'zod';
 import { readJson, validated } from '../http/input.ts';
-import { json, Refusal, type Call, type Routes } from '../http/reply.ts';
+import { json, refusing, type Call, type Routes } from '../http/reply.ts';
 import type { Sessions } from './sessions.ts';
 
-const MAX_ACTIVE_KEYS = 100;
-
-const REFUSALS = {
+const granted = refusing({
   unknown_account: [404, 'This account no longer exists.'],
   unknown_key: [404, 'This account has no such key.'],
   built_in_key: [409, 'The Portal key is built in. It cannot be renamed or revoked.'],
-} as const;
-
-function granted<Value>(reply: Value | { refused: keyof typeof REFUSALS }): Value {
-  if (!isRefusal(reply)) return reply;
-  const [status, detail] = REFUSALS[reply.refused as keyof typeof REFUSALS];
-  throw new Refusal(status, detail);
-}
+  too_many_keys: [409, `This account has ${MAX_ACTIVE_KEYS} active keys. Revoke one first.`],
+});
 
 const Naming = z.object({ name: Name }, 'must be an object with a name');
 const nameIn = async ({ request }: Call) => validated(Naming, await readJson(request)).name.trim();
@@ -25,11 +19,11 @@ const describe = (key: Key): PortalKey => ({ ...key, built_in: key.key_id === po
 
 export function keyRoutes(bus: Bus, { signedIn }: Sessions): Routes {
   const list = async (account_id: string) =>
-    granted<Key[]>(await bus.request(metering.listKeys, { account_id })).map(describe);
+    granted(await bus.request(metering.listKeys, { account_id })).map(describe);
 
   async function change(call: Call, account_id: string, wanted: { name: string } | { status: 'revoked' }) {
     const key_id = validated(Name, call.params.id, 404);
-    return json(describe(granted<Key>(await bus.request(metering.changeKey, { account_id, key_id, change: wanted }))));
+    return json(describe(granted(await bus.request(metering.changeKey, { account_id, key_id, change: wanted }))));
   }
 
   return {
@@ -37,11 +31,10 @@ export function keyRoutes(bus: Bus, { signedIn }: Sessions): Routes {
       GET: signedIn(async (_call, { account_id }) => json(await list(account_id))),
       POST: signedIn(async (call, { account_id }) => {
         const name = await nameIn(call);
-        const active = (await list(account_id)).filter(({ status, built_in }) => status === 'active' && !built_in);
-        if (active.length >= MAX_ACTIVE_KEYS)
-          throw new Refusal(409, `This account has ${MAX_ACTIVE_KEYS} active keys. Revoke one first.`);
         const { apiKey, hash, prefix } = newApiKey();
-        const key = granted<Key>(await bus.request(metering.createKey, { account_id, name, hash, prefix }));
+        const key = granted(
+          await bus.request(metering.createKey, { account_id, name, hash, prefix, self_service: true }),
+        );
         return json({ ...describe(key), api_key: apiKey }, 201);
       }),
     },

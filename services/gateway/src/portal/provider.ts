@@ -1,4 +1,5 @@
-import { Identity, Name } from '@assay/contracts';
+import { Name } from '@assay/api';
+import { Identity } from '@assay/contracts';
 import * as client from 'openid-client';
 import { z } from 'zod';
 

@@ -1,7 +1,7 @@
 import type { Bus } from '@assay/bus';
 import { isRefusal, metering, portal, type PortalUsage } from '@assay/contracts';
 import { json, Refusal, type Routes } from '../http/reply.ts';
-import { USAGE_TIMEOUT_MS } from '../routes/usage.ts';
+import { USAGE_TIMEOUT_MS } from '../api/usage.ts';
 import type { Sessions } from './sessions.ts';
 
 const CHART_DAYS = 30;

@@ -1,8 +1,13 @@
-import { WEBHOOK_EVENT } from '@assay/contracts';
-import { OPERATIONS, type Operation } from './operations.ts';
-import { componentSchemas, inlineSchema, pathOf, type JsonSchema, type SchemaName } from './schemas.ts';
+import { ENDPOINTS, ErrorBody, RetiredKey, WEBHOOK_EVENT, WebhookPayload, type Endpoint } from '@assay/api';
+import type { z } from 'zod';
+import { componentSchemas, jsonSchemaOf, type JsonSchema } from './schemas.ts';
 
 const AUTHENTICATED = { 401: 'The key is missing, invalid or revoked.', 410: 'The key has been retired.' };
+const BY_ACCESS = {
+  public: {},
+  key: AUTHENTICATED,
+  webhook_tier: { ...AUTHENTICATED, 403: "The account's tier has no webhooks." },
+};
 const BILLED = { 429: 'The monthly quota or the per-minute limit is reached. Nothing was billed.' };
 const ANY = {
   500: 'An internal error. It is safe to retry.',
@@ -17,8 +22,8 @@ const QUOTA = {
   'X-RateLimit-Reset': count('When it resets, in seconds since 1970.'),
 };
 
-const content = (name: SchemaName, types = ['application/json']) =>
-  Object.fromEntries(types.map((type) => [type, { schema: { $ref: pathOf(name) } }]));
+const content = (schema: z.ZodType, types: readonly string[] = ['application/json']) =>
+  Object.fromEntries(types.map((type) => [type, { schema: jsonSchemaOf(schema) }]));
 
 export interface Described {
   operationId: string;
@@ -31,16 +36,17 @@ export interface Described {
   responses: Record<string, { description: string; headers?: object; content?: ReturnType<typeof content> }>;
 }
 
-function describe(path: string, operation: Operation): Described {
-  const { id, tag, summary, description, query, body, ok, billed } = operation;
-  const { properties = {}, required = [] } = query ? inlineSchema(query) : {};
-  const errors = { ...(operation.public ? {} : AUTHENTICATED), ...(billed && BILLED), ...ANY, ...operation.errors };
+function describe(id: string, endpoint: Endpoint): Described {
+  const { path, access, billed, query, body, upload, ok, tag, summary, description } = endpoint;
+  const requestSchema = (body ?? upload)?.schema;
+  const { properties = {}, required = [] } = query ? jsonSchemaOf(query) : {};
+  const errors = { ...BY_ACCESS[access], ...(billed && BILLED), ...ANY, ...endpoint.errors };
   const failure = ([status, text]: [string, string]): [string, Described['responses'][string]] => [
     status,
     {
       description: text,
       headers: status === '429' || status === '503' ? RETRY : undefined,
-      content: status === '304' ? undefined : content(status === '410' ? 'RetiredKey' : 'Error'),
+      content: status === '304' ? undefined : content(status === '410' ? RetiredKey : ErrorBody),
     },
   ];
   return {
@@ -48,7 +54,7 @@ function describe(path: string, operation: Operation): Described {
     tags: [tag],
     summary,
     description,
-    security: operation.public ? [] : undefined,
+    security: access === 'public' ? [] : undefined,
     parameters: [
       ...[...path.matchAll(/{(\w+)}/g)].map(([, name = '']) => ({
         name,
@@ -64,12 +70,12 @@ function describe(path: string, operation: Operation): Described {
         schema,
       })),
     ],
-    requestBody: body && { required: true, content: content(body.schema, body.types) },
+    requestBody: requestSchema && { required: true, content: content(requestSchema, upload?.types) },
     responses: {
-      [ok[0]]: {
+      [ok.status]: {
         description: 'Success.',
-        headers: operation.public ? undefined : QUOTA,
-        content: ok[1] && content(ok[1]),
+        headers: access === 'public' ? undefined : QUOTA,
+        content: ok.schema && content(ok.schema),
       },
       ...Object.fromEntries(Object.entries(errors).map(failure)),
     },
@@ -90,7 +96,7 @@ const DELIVERY: Described = {
     'webhook-timestamp': "This attempt's time, in seconds since 1970.",
     'webhook-signature': '`v1,` and the base64 HMAC-SHA256 of the id, the timestamp and the body, joined by dots.',
   }).map(([name, description]) => ({ name, in: 'header', required: true, description, schema: { type: 'string' } })),
-  requestBody: { required: true, content: content('WebhookPayload') },
+  requestBody: { required: true, content: content(WebhookPayload) },
   responses: {
     '2XX': {
       description: 'Delivered. Anything else, or no answer in 10 seconds, is tried again: five attempts in all.',
@@ -100,10 +106,8 @@ const DELIVERY: Described = {
 
 export function openApiDocument() {
   const paths: Record<string, Record<string, Described>> = {};
-  for (const [line, operation] of Object.entries(OPERATIONS)) {
-    const [method = '', path = ''] = line.split(' ');
-    (paths[path] ??= {})[method.toLowerCase()] = describe(path, operation);
-  }
+  for (const [id, endpoint] of Object.entries<Endpoint>(ENDPOINTS))
+    (paths[endpoint.path] ??= {})[endpoint.method.toLowerCase()] = describe(id, endpoint);
   return {
     openapi: '3.1.0',
     info: {

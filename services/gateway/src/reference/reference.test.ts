@@ -1,10 +1,6 @@
+import { ENDPOINTS } from '@assay/api';
 import { Validator } from '@seriousme/openapi-schema-validator';
 import { expect, test } from 'vitest';
-import { catalogRoutes } from '../routes/catalog.ts';
-import { checkRoutes } from '../routes/checks.ts';
-import { sbomRoutes } from '../routes/sbom.ts';
-import { usageRoutes } from '../routes/usage.ts';
-import { webhookRoutes } from '../routes/webhooks.ts';
 import { openApiDocument } from './openapi.ts';
 import { referencePage } from './page.ts';
 
@@ -15,15 +11,8 @@ test('the document is valid OpenAPI 3.1', async () => {
   expect([await validator.validate(structuredClone(document)), validator.version]).toEqual([{ valid: true }, '3.1']);
 });
 
-test('it describes exactly the routes that are served', () => {
-  const lines = (paths) =>
-    Object.entries(paths).flatMap(([path, methods]) =>
-      Object.keys(methods).map((method) => `${method} ${path}`.toLowerCase().replace(/:\w+|{\w+}/g, '*')),
-    );
-  const served = [checkRoutes, catalogRoutes, sbomRoutes, usageRoutes, webhookRoutes].flatMap((routes) =>
-    lines(routes()),
-  );
-  expect(lines(document.paths).sort()).toEqual(served.sort());
+test.each(Object.entries(ENDPOINTS))('%s validates exactly the parameters in its path', (_, { path, params }) => {
+  expect(Object.keys(params?.shape ?? {})).toEqual([...path.matchAll(/{(\w+)}/g)].map(([, name]) => name));
 });
 
 test('the page shows the webhook, links only to what it has, and loads nothing from elsewhere', () => {

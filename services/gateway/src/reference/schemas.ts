@@ -1,40 +1,39 @@
-import * as contracts from '@assay/contracts';
+import * as api from '@assay/api';
 import { z } from 'zod';
 
-const {
-  CheckResult,
-  CveDetail,
-  SupplyChain,
-  Typosquat,
-  BatchRequest,
-  BatchResponse,
-  SbomResponse,
-  SbomSummary,
-  SbomRow,
-} = contracts;
-const { CveRecord, Catalog, Coverage, FeedHealth, Usage } = contracts;
-const { SubscriptionRequest, Subscription, WebhookDelivery, DeliveryPage, WebhookPayload } = contracts;
-
 /** The schemas that have a name in the OpenAPI document, in the order in which the reference shows them. */
-const SCHEMAS = {
-  ...{ CheckResult, CveDetail, SupplyChain, Typosquat, BatchRequest, BatchResponse },
-  Sbom: z.looseObject({}).describe('A CycloneDX 1.3 to 1.7 or an SPDX 2.2 or 2.3 document.'),
-  ...{ SbomResponse, SbomSummary, SbomRow, CveRecord, Catalog, Coverage, FeedHealth, Usage },
-  ...{
-    SubscriptionRequest,
-    Subscription,
-    Subscriptions: z.array(Subscription),
-    WebhookDelivery,
-    DeliveryPage,
-    WebhookPayload,
-  },
-  Error: z.object({ detail: z.string().describe('What is wrong and what to do.') }),
-  RetiredKey: z.object({ detail: z.object({ error: z.literal('demo_key_retired'), message: z.string() }) }),
-};
-export type SchemaName = keyof typeof SCHEMAS;
+const NAMED = z.registry<{ id: string }>();
+for (const [id, schema] of Object.entries({
+  CheckResult: api.CheckResult,
+  CveDetail: api.CveDetail,
+  SupplyChain: api.SupplyChain,
+  Typosquat: api.Typosquat,
+  BatchRequest: api.BatchRequest,
+  BatchResponse: api.BatchResponse,
+  Sbom: api.SbomDocument,
+  SbomResponse: api.SbomResponse,
+  SbomSummary: api.SbomSummary,
+  SbomRow: api.SbomRow,
+  CveRecord: api.CveRecord,
+  Catalog: api.Catalog,
+  Coverage: api.Coverage,
+  FeedHealth: api.FeedHealth,
+  Usage: api.Usage,
+  SubscriptionRequest: api.SubscriptionRequest,
+  Subscription: api.Subscription,
+  Subscriptions: api.Subscriptions,
+  WebhookDelivery: api.WebhookDelivery,
+  DeliveryPage: api.DeliveryPage,
+  WebhookPayload: api.WebhookPayload,
+  Error: api.ErrorBody,
+  RetiredKey: api.RetiredKey,
+})) {
+  NAMED.add(schema, { id });
+}
+
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
-export const pathOf = (name: string) => `#/components/schemas/${name}`;
+const pathOf = (name: string) => `#/components/schemas/${name}`;
 
 /** As input schemas, which allow further fields: clients must tolerate those. */
 const OPTIONS: z.core.ToJSONSchemaParams = {
@@ -46,11 +45,13 @@ const OPTIONS: z.core.ToJSONSchemaParams = {
   },
 };
 
-export const inlineSchema = (schema: z.ZodType): JsonSchema => z.toJSONSchema(schema, OPTIONS);
+/** A reference to a named schema, or else the schema itself. */
+export function jsonSchemaOf(schema: z.ZodType): JsonSchema {
+  const name = NAMED.get(schema)?.id;
+  return name ? { $ref: pathOf(name) } : z.toJSONSchema(schema, OPTIONS);
+}
 
 export function componentSchemas(): Record<string, JsonSchema> {
-  const registry = z.registry<{ id: string }>();
-  for (const [id, schema] of Object.entries(SCHEMAS)) registry.add(schema, { id });
-  const { schemas } = z.toJSONSchema(registry, { ...OPTIONS, uri: pathOf });
+  const { schemas } = z.toJSONSchema(NAMED, { ...OPTIONS, uri: pathOf });
   return Object.fromEntries(Object.entries(schemas).map(([name, { $id, $schema, ...schema }]) => [name, schema]));
 }

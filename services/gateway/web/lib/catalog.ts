@@ -1,8 +1,8 @@
-import type { Catalog, Ecosystem } from '@assay/contracts';
+import type { Catalog, EcosystemId } from '@assay/api';
 
 export interface Entry {
   name: string;
-  ecosystem?: Ecosystem;
+  ecosystem?: EcosystemId;
   /** What a search looks through. */
   text: string;
 }

@@ -1,4 +1,4 @@
-import type { CheckResult, SbomResponse } from '@assay/contracts';
+import type { CheckResult, SbomResponse } from '@assay/api';
 import { useState } from 'preact/hooks';
 import { api } from '../lib/api.ts';
 import { REGISTRY_NAMES } from '../lib/format.ts';

@@ -1,4 +1,4 @@
-import type { Catalog, Coverage, FeedHealth } from '@assay/contracts';
+import type { Catalog, Coverage, FeedHealth } from '@assay/api';
 import { useMemo, useState } from 'preact/hooks';
 import { api } from '../lib/api.ts';
 import { entriesOf, search, type Entry } from '../lib/catalog.ts';

@@ -1,4 +1,5 @@
-import type { SignedIn, Subscription } from '@assay/contracts';
+import type { Subscription } from '@assay/api';
+import type { SignedIn } from '@assay/contracts';
 import { useState } from 'preact/hooks';
 import { api, ApiError } from '../lib/api.ts';
 import { date, TIER_NAMES } from '../lib/format.ts';

@@ -1,4 +1,4 @@
-import type { Attempt, DeliveryPage, WebhookDelivery } from '@assay/contracts';
+import type { Attempt, DeliveryPage, WebhookDelivery } from '@assay/api';
 import { useEffect, useState } from 'preact/hooks';
 import { api } from '../lib/api.ts';
 import { capitalized, REGISTRY_NAMES } from '../lib/format.ts';

@@ -1,4 +1,4 @@
-import type { CheckResult, RiskFactor, SupplyChain, Typosquat } from '@assay/contracts';
+import type { CheckResult, RiskFactor, SupplyChain, Typosquat } from '@assay/api';
 import { date, REGISTRY_NAMES } from '../lib/format.ts';
 import { Badge, Notice, SampleNotice } from './basics.tsx';
 import { CveTable } from './cve-table.tsx';

@@ -1,4 +1,4 @@
-import type { OutsideReason, SbomResponse, SbomRow, Verdict } from '@assay/contracts';
+import type { OutsideReason, SbomResponse, SbomRow, Verdict } from '@assay/api';
 import { useState } from 'preact/hooks';
 import { count, counted } from '../lib/format.ts';
 import { Badge, Empty, SampleNotice, Stat } from './basics.tsx';

@@ -1,4 +1,4 @@
-import type { CheckResult, RiskState, Verdict } from '@assay/contracts';
+import type { CheckResult, RiskState, Verdict } from '@assay/api';
 import { capitalized, count } from '../lib/format.ts';
 import type { Tone } from './basics.tsx';
 

@@ -1,4 +1,4 @@
-import { CVE_ID } from '@assay/contracts';
+import { CVE_ID } from '@assay/api';
 import { readLines, type Bytes } from '../read/bytes.ts';
 import type { Item } from '../source.ts';
 

@@ -1,4 +1,4 @@
-import { Name, type Ecosystem } from '@assay/contracts';
+import { Name, type EcosystemId } from '@assay/api';
 import { canonicalName, registryHash } from '@assay/domain';
 import { z } from 'zod';
 import { readLines, readText, type Bytes } from '../read/bytes.ts';
@@ -14,14 +14,14 @@ const Ranking = z.union(
   'must be {"rows": [{"project": ...}]} or an array of names',
 );
 
-export const popularRecord = (ecosystem: Ecosystem, names: string[], modifiedMs: number): SourceRecord => ({
+export const popularRecord = (ecosystem: EcosystemId, names: string[], modifiedMs: number): SourceRecord => ({
   key: `popular:${ecosystem}`,
   entries: names.length,
   modifiedMs,
   body: { kind: 'popular', ecosystem, names: [...new Set(names.map((name) => canonicalName(ecosystem, name)))] },
 });
 
-export async function* readPopular(bytes: Bytes, ecosystem: Ecosystem): AsyncIterable<Item> {
+export async function* readPopular(bytes: Bytes, ecosystem: EcosystemId): AsyncIterable<Item> {
   const { rows, last_update } = parseOrThrow(Ranking, JSON.parse(await readText(bytes)), 'the list');
   const ranked = [];
   for (const [at, row] of rows.entries()) {
@@ -39,7 +39,7 @@ export async function* readPopular(bytes: Bytes, ecosystem: Ecosystem): AsyncIte
 }
 
 /** Every name in a registry, one a line. Anything after white space or a comma is ignored. */
-export async function* readRegistry(bytes: Bytes, ecosystem: Ecosystem): AsyncIterable<Item> {
+export async function* readRegistry(bytes: Bytes, ecosystem: EcosystemId): AsyncIterable<Item> {
   const shards = new Map<number, number[]>();
   for await (const lines of readLines(bytes)) {
     for (const line of lines) {

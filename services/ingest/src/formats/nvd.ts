@@ -1,4 +1,5 @@
-import { CVE_ID, type Cvss, type Span } from '@assay/contracts';
+import { CVE_ID } from '@assay/api';
+import type { Cvss, Span } from '@assay/contracts';
 import { bestCvss, parseCpe } from '@assay/domain';
 import { z } from 'zod';
 import type { Bytes } from '../read/bytes.ts';

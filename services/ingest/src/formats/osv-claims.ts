@@ -1,4 +1,5 @@
-import { CompromiseEvent, EVERY_VERSION, type Ecosystem, type Span } from '@assay/contracts';
+import type { EcosystemId } from '@assay/api';
+import { CompromiseEvent, EVERY_VERSION, type Span } from '@assay/contracts';
 import { canonicalName, isListable, isUsable, readCompromise } from '@assay/domain';
 import { z } from 'zod';
 import type { OsvRecord } from './osv-schema.ts';
@@ -38,7 +39,7 @@ export function claimsOf(record: OsvRecord, entries: Covered[]): CompromiseEvent
   const { leitwacht, 'malicious-packages-origins': origins = [] } = record.database_specific ?? {};
 
   return [...byPackage.values()].map((group) => {
-    const ecosystem = group[0]?.ecosystem as Ecosystem;
+    const ecosystem = group[0]?.ecosystem as EcosystemId;
     const spans = group.flatMap(({ ranges }) => ranges).filter((span) => !span.unversioned);
     const listed = [...new Set(group.flatMap((entry) => entry.versions))];
     const everything = spans.every(isEverything) && (spans.length > 0 || listed.length === 0);

@@ -1,4 +1,4 @@
-import type { Ecosystem } from '@assay/contracts';
+import type { EcosystemId } from '@assay/api';
 import { z } from 'zod';
 import { Time } from './record.ts';
 
@@ -54,7 +54,7 @@ export const OsvRecord = z.object({
 export type OsvRecord = z.infer<typeof OsvRecord>;
 
 /** OSV's names, in lower case, for the ecosystems that Assay covers. */
-export const OSV_ECOSYSTEMS = new Map<string, Ecosystem | 'bitnami'>([
+export const OSV_ECOSYSTEMS = new Map<string, EcosystemId | 'bitnami'>([
   ['npm', 'npm'],
   ['pypi', 'pypi'],
   ['bitnami', 'bitnami'],

@@ -1,4 +1,5 @@
-import { CVE_ID, type Advisory, type Ecosystem, type Span } from '@assay/contracts';
+import { CVE_ID, type EcosystemId } from '@assay/api';
+import type { Advisory, Span } from '@assay/contracts';
 import {
   bestCvss,
   contains,
@@ -21,7 +22,7 @@ export const osvKey = (id: string) => `osv:${id}`;
 
 /** One `affected` entry of an ecosystem that Assay covers. */
 export interface Covered {
-  ecosystem: Ecosystem | 'bitnami';
+  ecosystem: EcosystemId | 'bitnami';
   name: string;
   ranges: Span[];
   versions: string[];

@@ -1,5 +1,6 @@
-import { describeProblems, Name, type Advisory, type Span } from '@assay/contracts';
-import { messageOf } from '@assay/runtime';
+import { describeProblems, Name } from '@assay/api';
+import type { Advisory, Span } from '@assay/contracts';
+import { messageOf } from '@assay/text';
 import { z } from 'zod';
 import type { Item, SourceRecord } from '../source.ts';
 

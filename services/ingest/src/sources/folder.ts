@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { Ecosystem } from '@assay/contracts';
+import { EcosystemId } from '@assay/api';
 import { epssDate, readEpss } from '../formats/epss.ts';
 import { readKev } from '../formats/kev.ts';
 import { readPopular, readRegistry } from '../formats/names.ts';
@@ -68,7 +68,7 @@ const LAYOUT: Layout[] = [
       yield* readEpss(readBytes(path, onRead), await dateOfEpss(path));
     },
   },
-  ...Ecosystem.options.flatMap((ecosystem): Layout[] => {
+  ...EcosystemId.options.flatMap((ecosystem): Layout[] => {
     const names = { essential: false, maxAgeHours: MAX_AGE_HOURS.names, snapshot: true };
     return [
       {

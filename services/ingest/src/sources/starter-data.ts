@@ -1,4 +1,4 @@
-import type { Ecosystem } from '@assay/contracts';
+import type { EcosystemId } from '@assay/api';
 
 const TAKEOVER = 'AV:N/AC:L/PR:N/UI:N/S:U/C:H/I:H/A:H';
 const TAKEOVER_BEYOND = 'AV:N/AC:L/PR:N/UI:N/S:C/C:H/I:H/A:H';
@@ -48,7 +48,7 @@ export const EXPLOITED = [
 
 /** Registry, package, versions, kind of malware, and description. */
 // prettier-ignore
-export const INCIDENTS: [Ecosystem, string, string, string, string][] = [
+export const INCIDENTS: [EcosystemId, string, string, string, string][] = [
   ['npm', 'event-stream', '3.3.6', 'wallet_stealer', 'A new maintainer added a dependency that stole from one Bitcoin wallet application.'],
   ['npm', 'ua-parser-js', '0.7.29 0.8.0 1.0.0', 'cryptominer', 'Releases from a hijacked account installed a miner and a password stealer.'],
   ['npm', 'eslint-scope', '3.7.2', 'credential_stealer', "A release from a hijacked account sent away its users' npm tokens."],

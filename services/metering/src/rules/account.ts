@@ -1,4 +1,5 @@
-import type { Key, Tier } from '@assay/contracts';
+import type { Tier } from '@assay/api';
+import type { Key } from '@assay/contracts';
 
 export type AccountEvent =
   | { type: 'AccountCreated'; name: string; tier: Tier; included_calls: number }

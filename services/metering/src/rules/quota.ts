@@ -1,4 +1,5 @@
-import type { Slot, Tier } from '@assay/contracts';
+import type { Tier } from '@assay/api';
+import type { Slot } from '@assay/contracts';
 import { periodAt } from './period.ts';
 import { TIERS } from './tiers.ts';
 

@@ -1,4 +1,5 @@
-import type { Account, Tier } from '@assay/contracts';
+import type { Tier } from '@assay/api';
+import type { Account } from '@assay/contracts';
 
 interface Limits {
   monthlyCalls: number | null;

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { request, type IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
-import type { Attempt } from '@assay/contracts';
-import { messageOf } from '@assay/runtime';
+import type { Attempt } from '@assay/api';
+import { messageOf } from '@assay/text';
 import type { Guard } from './guard.ts';
 
 export const ATTEMPT_TIMEOUT_MS = 10_000;

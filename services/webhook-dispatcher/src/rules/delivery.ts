@@ -1,4 +1,4 @@
-import type { Attempt, WebhookDelivery } from '@assay/contracts';
+import type { Attempt, WebhookDelivery } from '@assay/api';
 
 export const MAX_ATTEMPTS = 5;
 

@@ -1,4 +1,5 @@
-import { WEBHOOK_EVENT, type CompromiseEvent, type WebhookPayload } from '@assay/contracts';
+import { WEBHOOK_EVENT, type WebhookPayload } from '@assay/api';
+import type { CompromiseEvent } from '@assay/contracts';
 import { canonicalName } from '@assay/domain';
 
 /** Compact JSON with sorted keys and only ASCII, so that a receiver that serialises it again gets the same bytes. */

@@ -1,4 +1,4 @@
-import { MAX_SUBSCRIPTIONS, type Subscription } from '@assay/contracts';
+import { MAX_SUBSCRIPTIONS, type Subscription } from '@assay/api';
 
 export interface NewSubscription extends Omit<Subscription, 'created_at'> {
   sealed_secret: string;

@@ -1,7 +1,7 @@
-import type { Ecosystem } from '@assay/contracts';
+import type { EcosystemId } from '@assay/api';
 
 /** Affixes that name the language. They say nothing about the package, so people add, drop and move them. */
-export const LANGUAGE_AFFIXES: Record<Ecosystem, { prefixes: string[]; suffixes: string[] }> = {
+export const LANGUAGE_AFFIXES: Record<EcosystemId, { prefixes: string[]; suffixes: string[] }> = {
   npm: { prefixes: ['nodejs', 'node', 'js', 'npm'], suffixes: ['nodejs', 'node', 'js', 'npm'] },
   pypi: { prefixes: ['python3', 'python', 'py3', 'py', 'pip'], suffixes: ['python3', 'python', 'py3', 'py', 'pip'] },
 };
@@ -19,7 +19,7 @@ export const PLUGIN_WORDS = new Set(['plugin', 'preset', 'config', 'contrib']);
 const MIN_STEM = 2;
 
 /** What is left of `letters` without one language affix, for each that it has. */
-export function stemsOf(ecosystem: Ecosystem, letters: string): string[] {
+export function stemsOf(ecosystem: EcosystemId, letters: string): string[] {
   const { prefixes, suffixes } = LANGUAGE_AFFIXES[ecosystem];
   const stems = [];
   for (const prefix of prefixes) if (letters.startsWith(prefix)) stems.push(letters.slice(prefix.length));

@@ -1,4 +1,4 @@
-import type { Ecosystem } from '@assay/contracts';
+import type { EcosystemId } from '@assay/api';
 
 export interface NameContext {
   /** Whether the registry has the name. Undefined without a feed of all names. */
@@ -62,7 +62,7 @@ export const KNOWN_WORDS = -1.5;
 /** Neither registry accepts such a name, so it is nobody's honest package. */
 export const NOT_ASCII = 4;
 /** PyPI has no scopes, so more of its honest names lie one edit apart. */
-export const EDITS_IN: Record<Ecosystem, number> = { npm: 0, pypi: -0.8 };
+export const EDITS_IN: Record<EcosystemId, number> = { npm: 0, pypi: -0.8 };
 
 const SPELLING = { unseen: 1.1, perTenfoldUse: -1 };
 

@@ -1,4 +1,4 @@
-import type { Ecosystem } from '@assay/contracts';
+import type { EcosystemId } from '@assay/api';
 import { LANGUAGE_AFFIXES, PLUGIN_WORDS } from './affixes.ts';
 import { USUAL_LENGTH, weigh, type Match, type Technique } from './evidence.ts';
 import { Fingerprint } from './fingerprint.ts';
@@ -12,7 +12,7 @@ const MIN_PART = 3;
 const MAX_INTENDED = 5;
 
 /** Finds the popular names from which a name seems to have been made up. */
-export function inventionFinder(ecosystem: Ecosystem, popular: readonly string[], lexicon: Lexicon) {
+export function inventionFinder(ecosystem: EcosystemId, popular: readonly string[], lexicon: Lexicon) {
   const whole = new HashIndex(popular.length);
   /** Names without the language prefix that is glued to them: `codeshift` of `jscodeshift`. */
   const stems = new HashIndex(popular.length);

@@ -1,4 +1,4 @@
-import type { Ecosystem, Typosquat } from '@assay/contracts';
+import type { EcosystemId, Typosquat } from '@assay/api';
 import { confidenceOf, contextWeight, type Match, type NameContext } from './evidence.ts';
 import { Fingerprint, MAX_LETTERS } from './fingerprint.ts';
 import { inventionFinder } from './invented.ts';
@@ -12,7 +12,7 @@ export interface NameIndex {
 }
 
 /** `popularNames` are canonical, most popular first. */
-export function buildNameIndex(ecosystem: Ecosystem, popularNames: readonly string[]): NameIndex {
+export function buildNameIndex(ecosystem: EcosystemId, popularNames: readonly string[]): NameIndex {
   const isPopular = new Set(popularNames);
   const popular = [...isPopular];
   const lexicon = new Lexicon(isPopular);

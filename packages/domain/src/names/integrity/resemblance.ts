@@ -1,4 +1,4 @@
-import type { Ecosystem } from '@assay/contracts';
+import type { EcosystemId } from '@assay/api';
 import { COMMON_AFFIXES, stemsOf } from './affixes.ts';
 import { editOf } from './edits.ts';
 import {
@@ -16,7 +16,7 @@ import type { Lexicon } from './lexicon.ts';
 import { hasHomoglyph, shapeOf, type Spelling } from './spelling.ts';
 
 /** Gives the log-odds that a name imitates a target, by the technique that explains it best, or -Infinity. */
-export function resemblanceIn(ecosystem: Ecosystem, lexicon: Lexicon) {
+export function resemblanceIn(ecosystem: EcosystemId, lexicon: Lexicon) {
   function misspelling(name: Spelling, target: Spelling, rank: number): number {
     const direct = editOf(name.plain, target.plain);
     const technique = direct ?? editOf(name.letters, target.letters);
@@ -59,7 +59,7 @@ function respelling(name: Spelling, target: Spelling): Technique | null {
   return name.words.toSorted().join() === target.words.toSorted().join() ? 'reordered' : null;
 }
 
-function affixing(ecosystem: Ecosystem, name: Spelling, target: Spelling): Technique | null {
+function affixing(ecosystem: EcosystemId, name: Spelling, target: Spelling): Technique | null {
   if (name.letters === target.letters) return null;
   const stems = stemsOf(ecosystem, name.letters);
   if (stems.includes(target.letters))

@@ -1,4 +1,4 @@
-import type { Ecosystem } from '@assay/contracts';
+import type { EcosystemId } from '@assay/api';
 import { LANGUAGE_AFFIXES } from './affixes.ts';
 import type { Match } from './evidence.ts';
 import { Fingerprint, hashOf } from './fingerprint.ts';
@@ -13,7 +13,7 @@ const MIN_LETTERS_TO_DELETE = 3;
 const MAY_LOOK_ALIKE = /rn|vv|[0135]/;
 
 /** Finds the popular name that a name most likely imitates. Hashes propose candidates and `resemblanceIn` judges them. */
-export function typosquatFinder(ecosystem: Ecosystem, popular: readonly string[], lexicon: Lexicon) {
+export function typosquatFinder(ecosystem: EcosystemId, popular: readonly string[], lexicon: Lexicon) {
   const resemblance = resemblanceIn(ecosystem, lexicon);
   const describe = (affix: string) => ({ hash: hashOf(affix), length: affix.length });
   const prefixes = LANGUAGE_AFFIXES[ecosystem].prefixes.map(describe);

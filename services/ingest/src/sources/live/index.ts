@@ -1,4 +1,4 @@
-import { Ecosystem } from '@assay/contracts';
+import { EcosystemId } from '@assay/api';
 import { epssDate, readEpss } from '../../formats/epss.ts';
 import { readKev } from '../../formats/kev.ts';
 import { readPopular, readRegistry } from '../../formats/names.ts';
@@ -53,7 +53,7 @@ export function liveSources(settings: Settings): Source[] {
     ...wholeFile(settings.POPULAR_PYPI_URL, { feed: 'popular-pypi', ...names }, (path) =>
       readPopular(readBytes(path), 'pypi'),
     ),
-    ...Ecosystem.options.flatMap((ecosystem) =>
+    ...EcosystemId.options.flatMap((ecosystem) =>
       wholeFile(
         settings[ecosystem === 'npm' ? 'ALL_NAMES_NPM_URL' : 'ALL_NAMES_PYPI_URL'],
         { feed: `registry-${ecosystem}`, ...names },

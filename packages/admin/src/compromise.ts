@@ -1,0 +1,45 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { COMPROMISE_CONFIRMED, COMPROMISE_RETRACTED, CONSUMERS, envelope, MAX_STALENESS_MS } from '@assay/contracts';
+import { readCompromise } from '@assay/domain';
+import { readJsonInput, show } from '@assay/terminal';
+import type { Command } from 'commander';
+import { withBus, type BusClient } from './connect.ts';
+
+/** Waits until checks show what was published. The event is safe in the stream either way. */
+export const applied = (bus: BusClient) =>
+  bus.caughtUp(CONSUMERS.incidents, 5000).then(
+    () => sleep(MAX_STALENESS_MS),
+    () => console.error('The broker has stored it, but risk-query has not applied it yet.'),
+  );
+
+export async function readEvent(file: string) {
+  const json = await readJsonInput(file);
+  try {
+    return readCompromise(json);
+  } catch (cause) {
+    throw new Error(`${file} is not a valid event`, { cause });
+  }
+}
+
+export function addCompromise(program: Command): void {
+  const compromise = program.command('compromise').description('report compromised packages');
+  const verbs = [
+    ['publish', COMPROMISE_CONFIRMED, 'confirm a compromise'],
+    ['retract', COMPROMISE_RETRACTED, 'withdraw versions from a claim'],
+  ] as const;
+  for (const [verb, subject, description] of verbs) {
+    compromise
+      .command(verb)
+      .description(description)
+      .argument('<file>', 'the event as JSON, or - for standard input')
+      .action(async (file: string, _options, command: Command) => {
+        const given = await readEvent(file);
+        const event = {
+          ...given,
+          ...envelope(subject, given.id ?? undefined, given.time ? new Date(given.time) : undefined),
+        };
+        await withBus((bus) => bus.publish(subject, event).then(() => applied(bus)));
+        show(command, event);
+      });
+  }
+}

@@ -1,0 +1,236 @@
+// The gateway's routes and their validation, the OpenAPI document and the client all come from this table.
+import { z } from 'zod';
+import { Catalog, Coverage, CveRecord } from './catalog.ts';
+import { BatchRequest, BatchResponse, CheckResult } from './check.ts';
+import { CVE_ID, EcosystemId, Name } from './names.ts';
+import { SbomDocument, SbomResponse } from './sbom.ts';
+import { Usage } from './usage.ts';
+import {
+  DeliveryPage,
+  DeliveryQuery,
+  Subscription,
+  SubscriptionRequest,
+  Subscriptions,
+  WebhookDelivery,
+} from './webhooks.ts';
+
+export interface Endpoint {
+  method: 'GET' | 'POST' | 'DELETE';
+  /** With its parameters in braces. */
+  path: string;
+  /** Who may call it: anyone, any valid key, or a key whose tier has webhooks. */
+  access: 'public' | 'key' | 'webhook_tier';
+  billed?: true;
+  params?: z.ZodObject;
+  query?: z.ZodObject;
+  /** A JSON body, and the status for one that breaks the schema. */
+  body?: { schema: z.ZodType; invalid: 400 | 422 };
+  /** A body that is passed on as bytes. The schema only documents it. */
+  upload?: { schema: z.ZodType; types: readonly [preferred: string, ...others: string[]] };
+  ok: { status: number; schema?: z.ZodType };
+  /** Statuses besides those that follow from `access` and `billed`, each with its meaning. */
+  errors?: Record<number, string>;
+  tag: string;
+  summary: string;
+  description: string;
+}
+
+export const NO_SUCH_WEBHOOK = 'This account has no such subscription or delivery.';
+
+/** The contract gives these parameters their own status. Any other bad parameter gets 422. */
+export const PARAMETER_ERRORS: Record<string, [status: number, detail: string]> = {
+  include: [400, 'include can only be "cves".'],
+  cve_id: [400, 'That is not a CVE id. They look like CVE-2021-44228.'],
+  id: [404, NO_SUCH_WEBHOOK],
+  delivery_id: [404, NO_SUCH_WEBHOOK],
+};
+
+const include = z.literal('cves').optional().describe('Adds a record per CVE in `cves`.');
+const id = z.string().toLowerCase().pipe(z.uuid());
+
+const BAD_INCLUDE = '`include` is not "cves"';
+const BAD_BODY = { 413: 'The body is over 1 MiB.', 415: 'The body is not JSON.' };
+const NOT_OWNED = { 404: NO_SUCH_WEBHOOK };
+
+/** By OpenAPI operation id. */
+export const ENDPOINTS = {
+  check: {
+    method: 'GET',
+    path: '/v1/check',
+    access: 'key',
+    billed: true,
+    query: z.object({
+      product: Name.describe('A slug such as `nginx`, a CPE `vendor:product`, or a package name.'),
+      version: Name.describe('An exact version.'),
+      ecosystem: EcosystemId.optional().describe('Looks only in this registry.'),
+      include,
+    }),
+    ok: { status: 200, schema: CheckResult },
+    errors: { 400: `${BAD_INCLUDE}.`, 422: 'A parameter is missing, empty, repeated or malformed.' },
+    tag: 'Checks',
+    summary: 'Check one version',
+    description:
+      'Billed as one call. A product outside coverage gets 200 with `supported: false`, which means unknown and not safe.',
+  },
+  checkBatch: {
+    method: 'POST',
+    path: '/v1/check/batch',
+    access: 'key',
+    billed: true,
+    query: z.object({ include }),
+    body: { schema: BatchRequest, invalid: 422 },
+    ok: { status: 200, schema: BatchResponse },
+    errors: {
+      400: `${BAD_INCLUDE}, or the body is malformed.`,
+      ...BAD_BODY,
+      422: 'The body breaks a rule. The message names the item.',
+    },
+    tag: 'Checks',
+    summary: 'Check up to 100 versions',
+    description:
+      'Billed as one call per item. Results are in the order of the items. A batch that would pass the quota is refused whole.',
+  },
+  checkSbom: {
+    method: 'POST',
+    path: '/v1/sbom',
+    access: 'key',
+    billed: true,
+    query: z.object({ include }),
+    upload: {
+      schema: SbomDocument,
+      types: ['application/vnd.cyclonedx+json', 'application/spdx+json', 'application/json'],
+    },
+    ok: { status: 200, schema: SbomResponse },
+    errors: {
+      400: `${BAD_INCLUDE}, or the body is not a supported SBOM.`,
+      413: 'Over 4 MiB or 2,000 components, or nested too deeply.',
+      415: BAD_BODY[415],
+      422: 'A parameter is repeated.',
+    },
+    tag: 'Checks',
+    summary: 'Check a bill of materials',
+    description: 'Billed as one call per row, those outside coverage included. The body may be gzipped.',
+  },
+  getCve: {
+    method: 'GET',
+    path: '/v1/cve/{cve_id}',
+    access: 'key',
+    params: z.object({ cve_id: z.string().toUpperCase().regex(CVE_ID) }),
+    ok: { status: 200, schema: CveRecord },
+    errors: { 400: 'That is not a CVE id.', 404: 'The CVE is not in the database, or has been rejected.' },
+    tag: 'Data',
+    summary: 'Look up a CVE',
+    description: 'The id may be in any letter case.',
+  },
+  listProducts: {
+    method: 'GET',
+    path: '/v1/products',
+    access: 'key',
+    ok: { status: 200, schema: Catalog },
+    errors: { 304: 'The catalogue has not changed.' },
+    tag: 'Data',
+    summary: 'List what is covered',
+    description: 'The catalogue is large. Accept gzip, and send its `ETag` back in `If-None-Match`.',
+  },
+  getCoverage: {
+    method: 'GET',
+    path: '/v1/coverage',
+    access: 'public',
+    ok: { status: 200, schema: Coverage },
+    tag: 'Data',
+    summary: 'Totals and feed freshness',
+    description: 'It needs no key.',
+  },
+  getUsage: {
+    method: 'GET',
+    path: '/v1/usage',
+    access: 'key',
+    ok: { status: 200, schema: Usage },
+    tag: 'Account',
+    summary: "This period's usage",
+    description: 'It includes every call that has been answered.',
+  },
+  listWebhooks: {
+    method: 'GET',
+    path: '/v1/webhooks',
+    access: 'webhook_tier',
+    ok: { status: 200, schema: Subscriptions },
+    tag: 'Webhooks',
+    summary: 'List subscriptions',
+    description: 'Deleted subscriptions are left out.',
+  },
+  createWebhook: {
+    method: 'POST',
+    path: '/v1/webhooks',
+    access: 'webhook_tier',
+    body: { schema: SubscriptionRequest, invalid: 400 },
+    ok: { status: 201, schema: Subscription },
+    errors: { 400: 'The body breaks a rule, or the account has five already.', ...BAD_BODY },
+    tag: 'Webhooks',
+    summary: 'Subscribe',
+    description: 'An account can have five subscriptions.',
+  },
+  deleteWebhook: {
+    method: 'DELETE',
+    path: '/v1/webhooks/{id}',
+    // On any tier, so that an account that has changed tier can still stop its deliveries.
+    access: 'key',
+    params: z.object({ id }),
+    ok: { status: 204 },
+    errors: NOT_OWNED,
+    tag: 'Webhooks',
+    summary: 'Unsubscribe',
+    description: 'Pending deliveries are cancelled.',
+  },
+  testWebhook: {
+    method: 'POST',
+    path: '/v1/webhooks/{id}/test',
+    access: 'webhook_tier',
+    params: z.object({ id }),
+    ok: { status: 202, schema: WebhookDelivery },
+    errors: NOT_OWNED,
+    tag: 'Webhooks',
+    summary: 'Send a test delivery',
+    description: 'It is signed like any other, and its `source` is `test`.',
+  },
+  listDeliveries: {
+    method: 'GET',
+    path: '/v1/webhooks/{id}/deliveries',
+    access: 'webhook_tier',
+    params: z.object({ id }),
+    query: DeliveryQuery,
+    ok: { status: 200, schema: DeliveryPage },
+    errors: { ...NOT_OWNED, 422: 'A parameter is malformed.' },
+    tag: 'Webhooks',
+    summary: 'List deliveries',
+    description: 'Pass `next_cursor` as `cursor` for the next page.',
+  },
+  retryDelivery: {
+    method: 'POST',
+    path: '/v1/webhooks/{id}/deliveries/{delivery_id}/retry',
+    access: 'webhook_tier',
+    params: z.object({ id, delivery_id: id }),
+    ok: { status: 202, schema: WebhookDelivery },
+    errors: { ...NOT_OWNED, 409: 'The delivery has not failed.' },
+    tag: 'Webhooks',
+    summary: 'Send a failed delivery again',
+    description: 'It gets five more attempts, under the same id.',
+  },
+} as const satisfies Record<string, Endpoint>;
+
+export type Endpoints = typeof ENDPOINTS;
+export type EndpointId = keyof Endpoints;
+
+type SchemaOf<Part> = Part extends { schema: infer Schema } ? Schema : Part;
+
+/** The parts of a request that an endpoint takes, as a client writes them (`input`) or once validated (`output`). */
+export type RequestOf<Id extends EndpointId, Side extends 'input' | 'output'> = {
+  [Part in keyof Endpoints[Id] & ('params' | 'query' | 'body')]: Side extends 'input'
+    ? z.input<SchemaOf<Endpoints[Id][Part]>>
+    : z.output<SchemaOf<Endpoints[Id][Part]>>;
+};
+
+/** The body of an endpoint's successful response. */
+export type ResponseOf<Id extends EndpointId> = Endpoints[Id]['ok'] extends { schema: infer Schema }
+  ? z.output<Schema>
+  : undefined;

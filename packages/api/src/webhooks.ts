@@ -1,0 +1,82 @@
+import { z } from 'zod';
+import { EcosystemId, Timestamp } from './names.ts';
+
+export const WEBHOOK_EVENT = 'supply_chain.compromise';
+export const MAX_SUBSCRIPTIONS = 5;
+
+const EventKind = z.literal(WEBHOOK_EVENT, `can only be "${WEBHOOK_EVENT}"`);
+const characters = (text: string) => [...text].length;
+
+export const SubscriptionRequest = z.object(
+  {
+    url: z
+      .string('must be an HTTPS URL')
+      .max(2048, 'must be at most 2048 characters')
+      .describe('HTTPS, public, and without credentials.'),
+    secret: z
+      .string('must be a string of 16 to 64 characters')
+      .refine((secret) => characters(secret) >= 16 && characters(secret) <= 64, 'must be 16 to 64 characters')
+      .meta({ minLength: 16, maxLength: 64, description: 'Signs the deliveries. It is never returned.' }),
+    events: z.array(EventKind, 'must be an array').min(1, `must name "${WEBHOOK_EVENT}"`).default([WEBHOOK_EVENT]),
+  },
+  'must be an object with url, secret and events',
+);
+export type SubscriptionRequest = z.infer<typeof SubscriptionRequest>;
+
+export const Subscription = z.object({
+  id: z.uuid(),
+  url: z.string(),
+  events: z.array(EventKind),
+  created_at: Timestamp,
+});
+export type Subscription = z.infer<typeof Subscription>;
+
+export const Subscriptions = z.array(Subscription);
+
+export const WebhookPayload = z.object({
+  event: EventKind,
+  package: z.string(),
+  version: z.string().describe('A version, "*" for every version, or a range such as ">=1.2.0 <1.2.5".'),
+  ecosystem: EcosystemId,
+  source: z.string().describe('Who reported it, or "test" for a test delivery.'),
+  malware_type: z.string().nullable(),
+  description: z.string().nullable(),
+  advisory_url: z.string().nullable(),
+  osv_id: z.string().nullable(),
+});
+export type WebhookPayload = z.infer<typeof WebhookPayload>;
+
+export const DeliveryStatus = z.enum(['pending', 'delivered', 'failed', 'cancelled']);
+
+export const Attempt = z.object({
+  at: Timestamp,
+  status_code: z.int().nullable().describe('Null when no response came.'),
+  error: z.string().nullable(),
+  duration_ms: z.int(),
+});
+export type Attempt = z.infer<typeof Attempt>;
+
+export const WebhookDelivery = z.object({
+  id: z.uuid().describe('Sent as X-Service-Delivery, the same on every attempt.'),
+  subscription_id: z.uuid(),
+  status: DeliveryStatus,
+  payload: WebhookPayload,
+  attempts: z.array(Attempt),
+  created_at: Timestamp,
+  next_attempt_at: Timestamp.nullable(),
+});
+export type WebhookDelivery = z.infer<typeof WebhookDelivery>;
+
+const LIMIT = 'must be a whole number from 1 to 100';
+export const DeliveryQuery = z.object({
+  limit: z.coerce.number(LIMIT).int(LIMIT).min(1, LIMIT).max(100, LIMIT).default(50),
+  cursor: z.uuid("must be an earlier page's next_cursor").optional(),
+  status: DeliveryStatus.optional(),
+});
+export type DeliveryQuery = z.infer<typeof DeliveryQuery>;
+
+export const DeliveryPage = z.object({
+  deliveries: z.array(WebhookDelivery).describe('Newest first.'),
+  next_cursor: z.string().nullable(),
+});
+export type DeliveryPage = z.infer<typeof DeliveryPage>;

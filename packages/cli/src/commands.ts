@@ -1,0 +1,91 @@
+import { EcosystemId, type CheckResult } from '@assay/api';
+import { readInventory, type Inventory } from '@assay/inventory';
+import { readInput, table, wantsJson } from '@assay/terminal';
+import { printable } from '@assay/text';
+import { Option, type Command } from 'commander';
+import { buildReport, describeReport, describeSummary, LEVELS, type Level, type Report } from './report.ts';
+import { toSarif } from './sarif.ts';
+import { connect } from './server.ts';
+
+const FINDINGS_EXIT = 1;
+
+const failOn = () =>
+  new Option('--fail-on <level>', 'exit 1 at this verdict or risk state, or worse').choices(LEVELS).default('block');
+
+/** Standard output holds only the document, so the count of what was not judged goes to standard error. */
+function printDocument(document: object, { summary }: Report): void {
+  console.log(JSON.stringify(document, null, 2));
+  console.error(describeSummary(summary));
+}
+
+function evidence({ cves, supply_chain, note }: CheckResult): string[] {
+  const rows = (cves ?? []).map((cve) => [
+    cve.cve_id,
+    cve.risk_state,
+    cve.cvss_score,
+    cve.epss_score,
+    cve.matched.range,
+  ]);
+  const remarks = [supply_chain?.description, supply_chain?.advisory_url, note].flatMap((text) =>
+    text ? [printable(text)] : [],
+  );
+  return [...(rows.length > 0 ? [table(['CVE', 'RISK', 'CVSS', 'EPSS', 'MATCHED'], rows)] : []), ...remarks];
+}
+
+async function check(
+  product: string,
+  version: string,
+  options: { ecosystem?: EcosystemId; failOn: Level },
+  command: Command,
+) {
+  const result = await connect().call('check', {
+    query: { product, version, include: 'cves', ecosystem: options.ecosystem },
+  });
+  const report = buildReport([{ name: product, version, result }], [], options.failOn);
+  if (wantsJson(command)) printDocument(result, report);
+  else console.log([...evidence(result), describeReport(report, true)].join('\n\n'));
+  if (report.summary.failed) process.exitCode = FINDINGS_EXIT;
+}
+
+async function scan(file: string, options: { format: string; failOn: Level; all?: boolean }, command: Command) {
+  const bytes = await readInput(file);
+  let inventory: Inventory;
+  try {
+    inventory = readInventory(bytes);
+  } catch (cause) {
+    throw new Error(`Cannot scan ${file}`, { cause });
+  }
+  const { components, unchecked } = inventory;
+  const checked = components.length > 0 ? await connect().checkComponents(components) : [];
+  const rows = checked.map((row, at) => ({ ...row, line: components[at]?.line }));
+  const report = buildReport(rows, unchecked, options.failOn);
+
+  if (options.format === 'sarif') printDocument(toSarif(report, file), report);
+  else if (options.format === 'json' || wantsJson(command)) printDocument(report, report);
+  else console.log(describeReport(report, options.all ?? false));
+
+  const broken = rows.filter(({ error }) => error).length;
+  if (broken > 0) throw new Error(`The server failed on ${broken} components. Run the scan again`);
+  if (report.summary.failed) process.exitCode = FINDINGS_EXIT;
+}
+
+export function addGate(program: Command): void {
+  program
+    .command('check')
+    .description('check one version of a product or package')
+    .argument('<name>')
+    .argument('<version>')
+    .addOption(new Option('--ecosystem <registry>', 'look only in this registry').choices(EcosystemId.options))
+    .addOption(failOn())
+    .action(check);
+  program
+    .command('scan')
+    .description('check an SBOM, a package-lock.json or a pinned requirements.txt')
+    .argument('<file>', 'the file, or - for standard input')
+    .addOption(
+      new Option('--format <format>', 'the output format').choices(['table', 'json', 'sarif']).default('table'),
+    )
+    .addOption(failOn())
+    .option('--all', 'list every component in the table')
+    .action(scan);
+}

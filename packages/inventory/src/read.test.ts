@@ -1,0 +1,65 @@
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { readInventory } from './read.ts';
+
+const read = (content) =>
+  readInventory(
+    Buffer.isBuffer(content)
+      ? content
+      : Buffer.from(typeof content === 'string' ? content : JSON.stringify(content, null, 2)),
+  );
+const purls = (content) => read(content).components.map(({ purl }) => purl);
+
+test('requirements: pins are read through extras, markers, hashes and comments, and other lines are named', () => {
+  const { components, unchecked } = read(
+    [
+      '# tools',
+      '--index-url https://mirror.example/simple',
+      'Django[argon2] == 2.2.8 ; python_version >= "3.6"  # web',
+      'torch==2.0.1+cpu \\',
+      '    --hash=sha256:abc',
+      'flask>=2',
+      'numpy==1.*',
+      '-r more.txt',
+      'lib @ git+https://user:hunter2@host.example/lib.git',
+    ].join('\r\n'),
+  );
+  expect(components).toMatchObject([
+    { purl: 'pkg:pypi/Django@2.2.8', line: 3 },
+    { version: '2.0.1+cpu', line: 4 },
+  ]);
+  expect(unchecked.map(({ line }) => line)).toEqual([6, 7, 8, 9]);
+  expect(JSON.stringify(unchecked)).not.toContain('hunter2');
+});
+
+test.each([
+  ['UTF-16, as PowerShell writes', Buffer.from('\uFEFFa==1\r\n', 'utf16le')],
+  ['a byte order mark', Buffer.from('\uFEFFa==1')],
+  ['Windows-1252', Buffer.from('# caf\xe9\na==1', 'latin1')],
+  ['gzip', gzipSync('a==1')],
+])('%s is read', (_, bytes) => expect(purls(bytes)).toEqual(['pkg:pypi/a@1']));
+
+test('a lock file gives each installed version once, under its real name', () => {
+  const packages = {
+    '': { name: 'app', version: '1.0.0' },
+    'libs/own': { name: 'own', version: '1.0.0' },
+    'node_modules/own': { link: true, resolved: 'libs/own' },
+    'node_modules/@scope/a': { version: '1.0.0' },
+    'node_modules/b/node_modules/@scope/a': { version: '1.0.0' },
+    'node_modules/nickname': { name: 'lodash', version: '4.17.20' },
+    'node_modules/fork': { version: '1.0.0', resolved: 'git+ssh://host.example/fork.git' },
+  };
+  expect(purls({ lockfileVersion: 3, packages })).toEqual(['pkg:npm/%40scope/a@1.0.0', 'pkg:npm/lodash@4.17.20']);
+  expect(read({ lockfileVersion: 3, packages }).unchecked).toMatchObject([{ name: 'fork', line: 26 }]);
+  const dependencies = { a: { version: '1.0.0', dependencies: { nickname: { version: 'npm:@scope/b@2.0.0' } } } };
+  expect(purls({ lockfileVersion: 1, dependencies })).toEqual(['pkg:npm/a@1.0.0', 'pkg:npm/%40scope/b@2.0.0']);
+});
+
+test.each([
+  ['', 'empty'],
+  ['<bom/>', 'XML'],
+  ['{"name": "app", "dependencies": {}}', 'not an SBOM'],
+  ['{"lockfileVersion": 3, "packages": ', 'not valid JSON'],
+  ['[[package]]\nname = "a"\nversion = "1"', 'line 1 is no requirement'],
+  ['lodash@^4.0.0:\n  version "4.17.20"', 'no requirement'],
+])('%j is refused, never passed as clean', (content, cause) => expect(() => read(content)).toThrow(cause));

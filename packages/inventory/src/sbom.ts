@@ -1,0 +1,107 @@
+import type { Component } from '@assay/api';
+
+export interface Sbom {
+  specVersion: string;
+  components: Component[];
+}
+
+export interface Accepted {
+  cycloneDx17: boolean;
+  spdx: boolean;
+  maxComponents: number;
+}
+
+export class SbomFault extends Error {
+  constructor(
+    message: string,
+    readonly tooLarge = false,
+  ) {
+    super(message);
+  }
+}
+
+type Json = Record<string, unknown>;
+
+const isObject = (value: unknown): value is Json =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+const textOf = (value: unknown) => (typeof value === 'string' || typeof value === 'number' ? String(value) : '');
+const quoted = (value: unknown) => JSON.stringify(textOf(value).slice(0, 40));
+
+function objectsIn(owner: Json, field: string): Json[] {
+  const list = owner[field] ?? [];
+  const where = `"${field}"${textOf(owner.name) && ` of ${quoted(owner.name)}`}`;
+  if (!Array.isArray(list)) throw new SbomFault(`${where} must be an array.`);
+  const stray = list.findIndex((item) => !isObject(item));
+  if (stray >= 0) throw new SbomFault(`Entry ${stray + 1} in ${where} must be an object.`);
+  return list as Json[];
+}
+
+const tooMany = (max: number) =>
+  new SbomFault(
+    `The document has more than the limit of ${max.toLocaleString('en')} components. Split it, as \`assay scan\` does.`,
+    true,
+  );
+
+function readCycloneDx(document: Json, { cycloneDx17, maxComponents }: Accepted): Sbom {
+  const specVersion = textOf(document.specVersion);
+  const newest = cycloneDx17 ? 7 : 6;
+  if (!new RegExp(`^1\\.[3-${newest}]$`).test(specVersion)) {
+    throw new SbomFault(`CycloneDX specVersion ${quoted(specVersion)} is not supported. Use 1.3 to 1.${newest}.`);
+  }
+  const top = (isObject(document.metadata) ? document.metadata.component : undefined) ?? undefined;
+  if (top !== undefined && !isObject(top)) throw new SbomFault('"metadata.component" must be an object.');
+
+  const components: Component[] = [];
+  const waiting = [...objectsIn(document, 'components').toReversed(), ...(top ? [top] : [])];
+  for (let next; (next = waiting.pop());) {
+    components.push({
+      ref: textOf(next['bom-ref']) || null,
+      purl: textOf(next.purl) || null,
+      name: fullName(next),
+      version: textOf(next.version),
+    });
+    for (const child of objectsIn(next, 'components').toReversed()) waiting.push(child);
+    if (components.length + waiting.length > maxComponents + (top ? 1 : 0)) throw tooMany(maxComponents);
+  }
+  return { specVersion, components };
+}
+
+const fullName = ({ group, name }: Json) =>
+  textOf(group).startsWith('@') && !textOf(name).startsWith('@') ? `${textOf(group)}/${textOf(name)}` : textOf(name);
+
+function readSpdx(document: Json, { spdx, maxComponents }: Accepted): Sbom {
+  const specVersion = textOf(document.spdxVersion);
+  if (!spdx) throw new SbomFault('SPDX is switched off on this server. Send CycloneDX JSON.');
+  if (!/^SPDX-2\.[23]$/.test(specVersion))
+    throw new SbomFault(`SPDX version ${quoted(specVersion)} is not supported. Use SPDX-2.2 or SPDX-2.3.`);
+  const packages = objectsIn(document, 'packages');
+  if (packages.length > maxComponents) throw tooMany(maxComponents);
+
+  const components = packages.map(({ SPDXID, name, versionInfo, externalRefs }) => {
+    const references = Array.isArray(externalRefs) ? externalRefs.filter(isObject) : [];
+    const purl = references.find(({ referenceType }) => /(^|[/#])purl$/.test(textOf(referenceType)))?.referenceLocator;
+    return {
+      ref: textOf(SPDXID) || null,
+      purl: textOf(purl) || null,
+      name: textOf(name),
+      version: textOf(versionInfo),
+    };
+  });
+  return { specVersion, components };
+}
+
+/** Flattens a parsed document: the top-level component first, and children after their parent. Throws SbomFault. */
+export function readSbom(json: unknown, accepted: Accepted): Sbom {
+  if (!isObject(json))
+    throw new SbomFault('The document must be a JSON object: a CycloneDX or SPDX bill of materials.');
+  if (json.bomFormat === 'CycloneDX') return readCycloneDx(json, accepted);
+  // GitHub's API wraps its export.
+  const spdx = isObject(json.sbom) ? json.sbom : json;
+  if ('spdxVersion' in spdx) return readSpdx(spdx, accepted);
+  if (JSON.stringify(textOf(json['@context'])).includes('spdx') || '@graph' in json)
+    throw new SbomFault('SPDX 3 is not supported. Use SPDX-2.2 or SPDX-2.3.');
+  if ('bomFormat' in json) throw new SbomFault(`bomFormat is ${quoted(json.bomFormat)}, and must be "CycloneDX".`);
+  if ('lockfileVersion' in json)
+    throw new SbomFault('This is a package-lock.json and not an SBOM. Check it with `assay scan`.');
+  throw new SbomFault('This is not an SBOM: it has neither "bomFormat": "CycloneDX" nor "spdxVersion".');
+}

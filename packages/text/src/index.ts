@@ -1,0 +1,2 @@
+export { decodeText } from './decode.ts';
+export { messageOf, printable } from './messages.ts';

@@ -1,0 +1,43 @@
+import { ENDPOINTS, type Endpoint, type EndpointId, type Tier } from '@assay/api';
+import { json, Refusal, type Call, type Reply, type Route, type Routes } from '../http/reply.ts';
+import type { Meter } from '../metering/meter.ts';
+import { Encoded, type Handlers } from './handler.ts';
+import { requestReader } from './validate.ts';
+
+type AnyHandler = (request: object, call: Call) => Promise<unknown>;
+
+function routeFor(endpoint: Endpoint, handle: AnyHandler, meter: Meter, webhookTiers: Tier[]): Route {
+  const { access, billed, upload, ok } = endpoint;
+  const read = requestReader(endpoint);
+  const toReply = (body: unknown): Reply =>
+    body instanceof Encoded ? { status: ok.status, ...body.reply } : json(body, ok.status);
+
+  // Reserving quota also authenticates, so a valid billed request makes one trip to metering and not two.
+  if (billed && !upload) {
+    return async (call) => {
+      const request = await read(call).catch(async (refusal: unknown) => {
+        await meter.authenticate(call); // A bad key outranks a bad request.
+        throw refusal;
+      });
+      return toReply(await handle(request, call));
+    };
+  }
+
+  return async (call) => {
+    const caller = access === 'public' ? undefined : await meter.authenticate(call);
+    if (caller && access === 'webhook_tier' && !webhookTiers.includes(caller.tier))
+      throw new Refusal(403, `Webhooks need the platform_starter tier, and this account is on ${caller.tier}.`);
+    return toReply(await handle({ ...(await read(call)), caller }, call));
+  };
+}
+
+/** A route per endpoint: it authenticates, validates, and calls the endpoint's handler. */
+export function apiRoutes(handlers: Handlers, meter: Meter, webhookTiers: Tier[]): Routes {
+  const routes: Routes = {};
+  for (const [id, endpoint] of Object.entries<Endpoint>(ENDPOINTS)) {
+    const path = endpoint.path.replace(/{(\w+)}/g, ':$1');
+    const handle = handlers[id as EndpointId] as AnyHandler;
+    (routes[path] ??= {})[endpoint.method] = routeFor(endpoint, handle, meter, webhookTiers);
+  }
+  return routes;
+}

@@ -1,0 +1,82 @@
+import { randomUUID } from 'node:crypto';
+import type { Bus } from '@assay/bus';
+import {
+  CALLS_RECORDED,
+  envelope,
+  isRefusal,
+  metering,
+  type Admission,
+  type CallsRecorded,
+  type Slot,
+} from '@assay/contracts';
+import { coalesce } from '@assay/runtime';
+import type { Releases } from './releases.ts';
+
+const GROUPING = { concurrency: 8, maxGroup: 512 };
+
+interface QuotaRequest {
+  credential: string;
+  calls: number;
+}
+
+/** One request's place in a reservation. */
+export interface ReservedCalls {
+  reservation: string;
+  index: number;
+  calls: number;
+  slot: Slot;
+  admission: Admission;
+}
+
+/** Reserves quota before a check, and records the calls after it. Requests that wait together share one message. */
+export function reservations(bus: Bus, releases: Releases) {
+  const admit = coalesce<QuotaRequest, ReservedCalls | { refused: 'unknown_key' | 'retired_key' }>(
+    { name: 'admit', ...GROUPING },
+    async (requests) => {
+      const groups = new Map<string, { at: number; id: string; key_hash: string; calls: number[] }>();
+      const places = requests.map(({ credential, calls }) => {
+        const group = groups.get(credential) ?? { at: groups.size, id: randomUUID(), key_hash: credential, calls: [] };
+        groups.set(credential, group);
+        return { group, calls, index: group.calls.push(calls) - 1 };
+      });
+
+      const wanted = [...groups.values()];
+      const admissions = await bus.request(metering.admit, wanted).catch((error: unknown) => {
+        // Metering may have made the reservations although its reply never came.
+        for (const { id, calls } of wanted) if (calls.some(Boolean)) void releases.release({ id });
+        throw error;
+      });
+      return places.map(({ group, calls, index }) => {
+        const admission = admissions[group.at];
+        if (isRefusal(admission)) return admission;
+        const slot = admission?.slots[index];
+        return admission && slot
+          ? { reservation: group.id, index, calls, slot, admission }
+          : new Error('Metering left a request out');
+      });
+    },
+  );
+
+  const record = coalesce<ReservedCalls, undefined>({ name: 'record', ...GROUPING }, async (answered) => {
+    const byId = new Map<string, CallsRecorded['reservations'][number]>();
+    for (const { reservation: id, index, calls, admission } of answered) {
+      const entry = byId.get(id) ?? {
+        id,
+        account_id: admission.account_id,
+        key_id: admission.key_id,
+        slots: [],
+        calls: 0,
+      };
+      byId.set(id, entry);
+      entry.slots.push(index);
+      entry.calls += calls;
+    }
+    await bus.publish(CALLS_RECORDED, {
+      ...envelope(CALLS_RECORDED),
+      reservations: [...byId.values()],
+    } satisfies CallsRecorded);
+    return answered.map(() => undefined);
+  });
+
+  return { admit, record };
+}
