@@ -9,7 +9,7 @@ const noServices = {
   message: 'Services import packages, never each other. Talk over the bus.',
 };
 const noNats = { regex: '^nats$', message: 'Use @assay/bus.' };
-const noIo = { regex: '^(node:|pg$|express$|@assay/(?!contracts$))', message: 'The domain is pure.' };
+const noIo = { regex: '^(node:|pg$|express$|@assay/(?!(api|contracts)$))', message: 'The domain is pure.' };
 const restrict = (...patterns) => ({ 'no-restricted-imports': ['error', { patterns }] });
 
 export default defineConfig(

@@ -1,5 +1,6 @@
 export * from './catalog.ts';
 export * from './check.ts';
+export * from './ecosystems.ts';
 export * from './endpoints.ts';
 export * from './errors.ts';
 export * from './names.ts';

@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { ECOSYSTEM_TITLES } from './ecosystems.ts';
 
 export const MAX_NAME_LENGTH = 256;
 
-const ECOSYSTEM_IDS = ['npm', 'pypi'] as const;
+const ECOSYSTEM_IDS = Object.keys(ECOSYSTEM_TITLES) as (keyof typeof ECOSYSTEM_TITLES)[];
 
 export const EcosystemId = z.enum(ECOSYSTEM_IDS, `must be ${ECOSYSTEM_IDS.map((id) => `"${id}"`).join(' or ')}`);
 export type EcosystemId = z.infer<typeof EcosystemId>;

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { CVE_ID, type BatchResponse, type CheckResult, type EcosystemId } from '@assay/api';
-import { canonicalName, PACKAGE_SCHEMES } from '@assay/domain';
+import { canonicalName, ECOSYSTEMS } from '@assay/domain';
 import { cycloneDx, purlOf, scratchDir, testStack, writeFeeds } from '@assay/testing';
 import { feedsFolder } from './lib/options.ts';
 import { osvScanner, packagesIn } from './lib/osv-scanner.ts';
@@ -38,7 +38,7 @@ function draw(name: 'npm' | 'PyPI') {
       .flatMap(({ events }) => events.flatMap((event) => Object.values(event)));
     for (const bound of bounds.filter((text) => text !== '0')) {
       for (const version of values.neighbours ? [bound, nudge(bound, -1), nudge(bound, 1)] : [bound]) {
-        const key = PACKAGE_SCHEMES[ecosystem].parse(version);
+        const key = ECOSYSTEMS[ecosystem].scheme.parse(version);
         if (key !== null) found.set(`${product} ${key}`, { ecosystem, product, version });
       }
     }

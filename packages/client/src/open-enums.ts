@@ -2,7 +2,7 @@ import { RiskState, Verdict } from '@assay/api';
 import { z } from 'zod';
 
 /** A gate acts on these, so an unknown value must be an error. The contract never adds to them. */
-const CLOSED: z.core.$ZodType[] = [Verdict, RiskState];
+const CLOSED = [Verdict, RiskState].map(({ options }) => options.join());
 
 /** The same schema, but accepting what a later server may add: fields, enumerated values and time zone offsets. */
 export function withOpenEnums(schema: z.core.$ZodType): z.ZodType {
@@ -14,6 +14,6 @@ export function withOpenEnums(schema: z.core.$ZodType): z.ZodType {
   if (schema instanceof z.ZodOptional) return withOpenEnums(schema.unwrap()).optional();
   if (schema instanceof z.ZodNullable) return withOpenEnums(schema.unwrap()).nullable();
   if (schema instanceof z.ZodISODateTime) return z.iso.datetime({ offset: true });
-  const enumerated = schema instanceof z.ZodEnum || schema instanceof z.ZodLiteral;
-  return enumerated && !CLOSED.includes(schema) ? z.string() : (schema as z.ZodType);
+  const open = schema instanceof z.ZodEnum ? !CLOSED.includes(schema.options.join()) : schema instanceof z.ZodLiteral;
+  return open ? z.string() : (schema as z.ZodType);
 }

@@ -1,13 +1,22 @@
-export { assess } from './risk/assess.ts';
+export type { Catalog, Records, Registry } from './check/catalog.ts';
+export { check } from './check/check.ts';
+export {
+  compilePackageData,
+  productKey,
+  subjectsOf,
+  type PackageData,
+  type SubjectRecords,
+  type Target,
+} from './check/package-data.ts';
+export { resolve, type Candidates, type CheckRequest } from './check/resolve.ts';
+export { ecosystemOfOsv, ECOSYSTEMS, osvFeed, perEcosystem } from './ecosystems/index.ts';
+export { assess, type Assessment } from './risk/assess.ts';
 export { bestCvss, readVector } from './risk/cvss.ts';
-export { cvesOf, type Entry, type Signals } from './risk/findings.ts';
-export { buildPackageIndex, buildProductIndex, type SubjectIndex } from './risk/subject-index.ts';
 export type { Timeline } from './risk/timeline.ts';
-export { verdictOf } from './risk/verdict.ts';
+export { cvesOf } from './risk/vulnerability.ts';
 export { applyToClaim, claimKey, isListable, isUsable, notifiableVersions, type Claim } from './incidents/claim.ts';
 export { readCompromise } from './incidents/event.ts';
 export { isMalware } from './incidents/malware.ts';
-export { compileIncidents, type Incidents } from './incidents/supply-chain.ts';
 export { buildNameIndex, type NameIndex } from './names/integrity/name-index.ts';
 export { canonicalName, packageSubject, splitSubject } from './names/packages.ts';
 export { cnaSubject, findProduct, PRODUCTS, slugsOf, type Product } from './names/products.ts';
@@ -16,6 +25,5 @@ export { parseCpe } from './ranges/cpe.ts';
 export { spansOfEvents } from './ranges/osv-events.ts';
 export { contains, parseComparators, toInterval } from './ranges/span.ts';
 export { complement } from './ranges/complement.ts';
-export { PACKAGE_SCHEMES, type Scheme } from './versions/scheme.ts';
 export { productScheme } from './versions/product.ts';
 export { mapComponent } from './sbom/mapping.ts';

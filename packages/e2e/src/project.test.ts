@@ -5,7 +5,7 @@ import { SERVICES } from '@assay/stack';
 import { expect, test } from 'vitest';
 import { MIGRATIONS as ingest } from '../../../services/ingest/src/store/migrations.ts';
 import { MIGRATIONS as metering } from '../../../services/metering/src/store/schema.ts';
-import { MIGRATIONS as riskQuery } from '../../../services/risk-query/src/store/schema.ts';
+import { MIGRATIONS as riskQuery } from '../../../services/risk-query/src/migrations.ts';
 import { MIGRATIONS as dispatcher } from '../../../services/webhook-dispatcher/src/store/log.ts';
 
 const read = (path) => readFileSync(path, 'utf8');

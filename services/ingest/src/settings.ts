@@ -1,3 +1,4 @@
+import type { EcosystemId } from '@assay/api';
 import { DatabaseSettings, setting } from '@assay/runtime';
 import { z } from 'zod';
 
@@ -22,3 +23,9 @@ export const Settings = DatabaseSettings.extend({
   ALL_NAMES_PYPI_URL: address('off'),
 });
 export type Settings = z.infer<typeof Settings>;
+
+/** Where each registry's lists of popular names and of all names are fetched, for those that have such settings. */
+export const nameListUrls = (settings: Settings): Partial<Record<EcosystemId, { popular?: string; all?: string }>> => ({
+  npm: { all: settings.ALL_NAMES_NPM_URL },
+  pypi: { popular: settings.POPULAR_PYPI_URL, all: settings.ALL_NAMES_PYPI_URL },
+});

@@ -3,18 +3,18 @@ import { AdvisoriesChanged, CONSUMERS, ingest, MAX_STALENESS_MS, rebuild, riskQu
 import { readCompromise } from '@assay/domain';
 import { openDatabase } from '@assay/event-store';
 import { gauge, runService } from '@assay/runtime';
-import { catalog } from './catalog.ts';
-import { answerAll, answerBatches, requireReady } from './checks.ts';
-import { describeCve } from './cve.ts';
-import { watchFeeds } from './feed-metrics.ts';
-import { Knowledge } from './knowledge.ts';
+import { catalog } from './catalog/catalog.ts';
+import { serveChecks } from './checks/handlers.ts';
+import { describeCve } from './catalog/cve.ts';
+import { watchFeeds } from './advisories/feed-metrics.ts';
+import { View } from './view/view.ts';
 import { Settings } from './settings.ts';
-import { applyAdvisories } from './store/advisories.ts';
-import { prune } from './store/changes.ts';
-import { marksIn, reconcileFeeds } from './store/feeds.ts';
-import { incidentLog } from './store/incidents.ts';
-import { recordsOfCve } from './store/reads.ts';
-import { MIGRATIONS } from './store/schema.ts';
+import { applyAdvisories } from './advisories/apply.ts';
+import { prune } from './view/changes.ts';
+import { marksIn, reconcileFeeds } from './advisories/feeds.ts';
+import { incidentLog } from './incidents/store.ts';
+import { recordsOfCve } from './view/reads.ts';
+import { MIGRATIONS } from './migrations.ts';
 
 const BACKLOG_WAIT_MS = 10_000;
 
@@ -24,10 +24,10 @@ await runService('risk-query', Settings, async (service, settings) => {
   await incidents.ensureProjections();
   service.every(60_000, 'pruning', () => prune(db));
 
-  const knowledge = new Knowledge(db, settings.RISK_CACHE_MB * 1024 * 1024);
-  await knowledge.sync([]);
-  const following = service.every(MAX_STALENESS_MS / 4, 'following changes', () => knowledge.sync([]));
-  service.readyWhen('data', () => requireReady(knowledge));
+  const view = new View(db, settings.RISK_CACHE_MB * 1024 * 1024);
+  await view.sync([]);
+  const following = service.every(MAX_STALENESS_MS / 4, 'following changes', () => view.sync([]));
+  service.readyWhen('data', () => view.requireReady());
 
   const bus = await openBus(service, settings);
   bus.consume(CONSUMERS.advisories, {
@@ -43,27 +43,26 @@ await runService('risk-query', Settings, async (service, settings) => {
 
   // Compromises that were acknowledged while no replica ran must show in the first answer.
   await bus.caughtUp(CONSUMERS.incidents, BACKLOG_WAIT_MS).then(
-    () => knowledge.sync([]),
+    () => view.sync([]),
     (err: unknown) => service.log.warn({ err }, 'answering before the backlog of compromise events is applied'),
   );
 
   let digestsWanted = true;
   const asking = service.every(2000, 'asking ingest to compare digests', async () => {
-    if (digestsWanted || knowledge.dataset.feeds.length === 0) await bus.request(ingest.reconcile, {});
+    if (digestsWanted || view.dataset.feeds.length === 0) await bus.request(ingest.reconcile, {});
     digestsWanted = false;
   });
 
-  watchFeeds(knowledge);
+  watchFeeds(view);
   gauge('assay_dead_letters', 'Messages in the dead-letter stream', [], bus.deadLetters.count);
 
-  const listing = catalog(db, knowledge);
-  bus.serve(riskQuery.check, (questions) => answerAll(questions, knowledge, service.log));
-  bus.serve(riskQuery.batches, (batches) => answerBatches(batches, knowledge, service.log), { onePerTurn: true });
+  const listing = catalog(db, view);
+  serveChecks(bus, view, service.log);
   bus.serve(riskQuery.cve, async ({ id }) => {
-    await requireReady(knowledge);
-    return describeCve(id, await recordsOfCve(db, id), knowledge);
+    await view.requireReady();
+    return describeCve(id, await recordsOfCve(db, id), view);
   });
-  bus.serve(riskQuery.catalog, ({ etag }) => requireReady(knowledge).then(() => listing.products(etag)));
+  bus.serve(riskQuery.catalog, ({ etag }) => view.requireReady().then(() => listing.products(etag)));
   bus.serve(riskQuery.coverage, () => listing.coverage());
   bus.serve(riskQuery.reconcile, async ({ feeds, digests }) => ({
     differing: await reconcileFeeds(db, feeds, digests),
@@ -71,7 +70,7 @@ await runService('risk-query', Settings, async (service, settings) => {
   bus.serve(riskQuery.marks, (buckets) => marksIn(db, buckets));
   bus.serve(rebuild('risk-query'), async () => {
     const events = await incidents.rebuild();
-    await knowledge.sync([]);
+    await view.sync([]);
     digestsWanted = true;
     asking.wake();
     return { events };

@@ -54,7 +54,7 @@ export const Advisory = z.object({
   facts: Facts,
   description: z.string(),
   published: z.string().nullable(),
-  /** By subject: `cpe:vendor:product`, `bitnami:name`, `npm:name` or `pypi:name`. */
+  /** By subject: `cpe:vendor:product`, `bitnami:name` or `<ecosystem>:name`. */
   affected: z.array(z.object({ subject: z.string(), spans: z.array(Span) })),
 });
 export type Advisory = z.infer<typeof Advisory>;

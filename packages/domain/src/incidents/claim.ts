@@ -1,9 +1,9 @@
 import type { EcosystemId } from '@assay/api';
 import { EVERY_VERSION, type CompromiseEvent, type EventRange, type Span } from '@assay/contracts';
+import { ECOSYSTEMS } from '../ecosystems/index.ts';
 import { canonicalName } from '../names/packages.ts';
 import { spansOfEvents, type OsvEvent } from '../ranges/osv-events.ts';
 import { contains, describeSpan, parseComparators, toInterval, versionsIn } from '../ranges/span.ts';
-import { PACKAGE_SCHEMES } from '../versions/scheme.ts';
 
 const DETAILS = [
   'malware_type',
@@ -35,7 +35,7 @@ export const claimKey = (event: Pick<CompromiseEvent, 'source' | 'ecosystem' | '
 
 function spansOfRange(range: EventRange, ecosystem: EcosystemId): Span[] {
   if (typeof range === 'string') return [parseComparators(range) ?? {}];
-  return spansOfEvents('events' in range ? range.events : [range], PACKAGE_SCHEMES[ecosystem]);
+  return spansOfEvents('events' in range ? range.events : [range], ECOSYSTEMS[ecosystem].scheme);
 }
 
 /** The versions that an event is about. A bounded range beside "every version" wins; a list never narrows it. */
@@ -57,12 +57,12 @@ function scopeOf(event: CompromiseEvent): Pick<Statement, 'versions' | 'spans'> 
 /** False for a range, a list or a word in the place of a version. It would match nothing, and so hide malware. */
 export const isListable = (ecosystem: EcosystemId, version: string) =>
   version === EVERY_VERSION ||
-  PACKAGE_SCHEMES[ecosystem].parse(version) !== null ||
+  ECOSYSTEMS[ecosystem].scheme.parse(version) !== null ||
   !/^[<>=^~]|\.[x*]$|[\s,|]|^\D+$/.test(version.trim());
 
 /** False for a range that cannot be compared, or that holds no version. */
 export function isUsable(ecosystem: EcosystemId, span: Span): boolean {
-  const interval = toInterval(span, PACKAGE_SCHEMES[ecosystem]);
+  const interval = toInterval(span, ECOSYSTEMS[ecosystem].scheme);
   return interval !== null && interval.low < interval.high;
 }
 
@@ -77,12 +77,12 @@ export function unreadablePart(event: CompromiseEvent): string | undefined {
 
 /** `v1.0` and `1.0.0` are one version on PyPI. A version outside the scheme stands for itself. */
 export const identityOf = (ecosystem: EcosystemId, version: string) =>
-  PACKAGE_SCHEMES[ecosystem].parse(version) ?? version.trim();
+  ECOSYSTEMS[ecosystem].scheme.parse(version) ?? version.trim();
 
 function retract(statements: Statement[], event: CompromiseEvent): Statement[] {
   const scope = scopeOf(event);
   if (scope.versions.includes(EVERY_VERSION)) return [];
-  const scheme = PACKAGE_SCHEMES[event.ecosystem];
+  const scheme = ECOSYSTEMS[event.ecosystem].scheme;
   const listed = new Set(scope.versions.map((version) => identityOf(event.ecosystem, version)));
   const ranges = new Set(scope.spans.map(describeSpan));
   const isRetracted = (version: string) =>
@@ -125,20 +125,16 @@ export function applyToClaim(claim: Claim | undefined, confirmed: boolean, event
   return { source: event.source, statements: confirmed ? confirm(statements, event, at) : retract(statements, event) };
 }
 
-/** npm puts these in the place of malware that it has removed. */
-export const isPlaceholder = (ecosystem: EcosystemId, version: string) =>
-  ecosystem === 'npm' && /^v?0\.0\.\d+-security(\.\d+)?$/.test(version.trim());
-
 /** What a confirmation's webhooks name as `version`, each with an identity under which it is sent only once. */
 export function notifiableVersions(event: CompromiseEvent): { version: string; identity: string }[] {
   const { versions, spans } = scopeOf(event);
   if (versions.includes(EVERY_VERSION)) return [{ version: EVERY_VERSION, identity: EVERY_VERSION }];
-  const scheme = PACKAGE_SCHEMES[event.ecosystem];
+  const scheme = ECOSYSTEMS[event.ecosystem].scheme;
   const unlisted = spans.filter(
     (span) => !versions.some((version) => contains(toInterval(span, scheme), scheme.parse(version))),
   );
   const named = [
-    ...versions.filter((version) => !isPlaceholder(event.ecosystem, version)),
+    ...versions.filter((version) => !ECOSYSTEMS[event.ecosystem].isPlaceholder?.(version)),
     ...unlisted.map(
       (span) => span.exact ?? (span.from !== undefined && span.from === span.through ? span.from : describeSpan(span)),
     ),

@@ -1,14 +1,13 @@
 import type { EcosystemId, SupplyChain } from '@assay/api';
 import { EVERY_VERSION } from '@assay/contracts';
+import { ECOSYSTEMS } from '../ecosystems/index.ts';
 import { contains, toInterval } from '../ranges/span.ts';
 import { remember } from '../versions/remember.ts';
-import { PACKAGE_SCHEMES } from '../versions/scheme.ts';
-import { identityOf, isPlaceholder, type Claim, type Statement } from './claim.ts';
+import { identityOf, type Claim, type Statement } from './claim.ts';
 
 /** All sources' claims about one package. */
 export interface Incidents {
-  /** `servedSince` is when the service first could answer at all. */
-  supplyChain(version: string, servedSince: string): SupplyChain;
+  supplyChain(version: string): SupplyChain;
   isCompromised(version: string): boolean;
   /** Some incident names this very version, and not only a range or "every version". */
   lists(version: string): boolean;
@@ -18,7 +17,7 @@ export interface Incidents {
 const utc = remember((time) => new Date(time).toISOString());
 
 export function compileIncidents(ecosystem: EcosystemId, claims: Claim[]): Incidents {
-  const scheme = PACKAGE_SCHEMES[ecosystem];
+  const scheme = ECOSYSTEMS[ecosystem].scheme;
   const compile = ({ versions, spans, details }: Statement) => ({
     details,
     identities: new Set(versions.map((version) => identityOf(ecosystem, version))),
@@ -35,7 +34,7 @@ export function compileIncidents(ecosystem: EcosystemId, claims: Claim[]): Incid
 
   /** The confirmations that stand for a version, each source's newest first. */
   function standing(version: string) {
-    if (isPlaceholder(ecosystem, version)) return [];
+    if (ECOSYSTEMS[ecosystem].isPlaceholder?.(version)) return [];
     const key = scheme.parse(version);
     const identity = key ?? version.trim();
     return compiled.flatMap(({ source, newestFirst }) => {
@@ -57,7 +56,7 @@ export function compileIncidents(ecosystem: EcosystemId, claims: Claim[]): Incid
     ),
     isCompromised: (version) => standing(version).length > 0,
     lists: (version) => standing(version).some(({ listed }) => listed),
-    supplyChain(version, servedSince) {
+    supplyChain(version) {
       const found = standing(version);
       type Field = keyof (typeof found)[number]['details'];
       const values = <Name extends Field>(name: Name) => found.flatMap(({ details }) => details[name] ?? []);
@@ -74,7 +73,7 @@ export function compileIncidents(ecosystem: EcosystemId, claims: Claim[]): Incid
         source_published_at: earliest('source_published_at'),
         observed_at: earliest('observed_at'),
         ingested_at: ingested,
-        first_served_at: ingested && (ingested > servedSince ? ingested : servedSince),
+        first_served_at: ingested,
         provenance: values('provenance')[0] ?? null,
       };
     },

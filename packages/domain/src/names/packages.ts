@@ -1,12 +1,9 @@
 import type { EcosystemId } from '@assay/api';
+import { ECOSYSTEMS } from '../ecosystems/index.ts';
 
-/** PyPI names follow PEP 503. npm names are case-sensitive: `JSONStream` and `jsonstream` are two packages. */
-export function canonicalName(ecosystem: EcosystemId, name: string): string {
-  const trimmed = name.trim();
-  return ecosystem === 'pypi' ? trimmed.toLowerCase().replace(/[-_.]+/g, '-') : trimmed;
-}
+export const canonicalName = (ecosystem: EcosystemId, name: string) => ECOSYSTEMS[ecosystem].canonicalName(name.trim());
 
-/** A subject is what advisories are filed under: `npm:name`, `pypi:name`, `cpe:vendor:product` or `bitnami:name`. */
+/** A subject is what advisories are filed under: `<ecosystem>:name`, `cpe:vendor:product` or `bitnami:name`. */
 export const packageSubject = (ecosystem: EcosystemId, name: string) =>
   `${ecosystem}:${canonicalName(ecosystem, name)}`;
 

@@ -3,8 +3,9 @@ import { describe, expect, test } from 'vitest';
 import { spansOfEvents } from '../ranges/osv-events.ts';
 import { pep440 } from '../versions/pep440.ts';
 import { findProduct } from '../names/products.ts';
-import { assess } from './assess.ts';
-import { buildPackageIndex, buildProductIndex } from './subject-index.ts';
+import { assess, cveDetails } from './assess.ts';
+import { buildPackageIndex } from './package-index.ts';
+import { buildProductIndex } from './product-index.ts';
 
 const cvss = (vector, version = '3.1', primary = true, score = 5) => ({ version, vector, primary, score });
 const OPEN = cvss('AV:N/AC:L/PR:N/C:N/I:N/A:H');
@@ -24,16 +25,10 @@ function check(subject, entries, version, { kev = [], nvd = [], bad = [] } = {})
     ? buildPackageIndex(subject, entries, signals)
     : buildProductIndex(findProduct(subject).rules, entries, signals);
   const { timeline, segment, note } = index.locate(version);
-  return timeline
-    ? {
-        note,
-        ...assess(timeline, segment, {
-          includeCves: true,
-          compromised: false,
-          isCompromised: (other) => bad.includes(other),
-        }),
-      }
-    : { note };
+  if (!timeline) return { note };
+  const malware = { compromised: false, isCompromised: (other) => bad.includes(other) };
+  const { risk, findings } = assess(timeline, segment, malware);
+  return { note, ...risk, cves: cveDetails(findings) };
 }
 
 describe('risk state', () => {

@@ -2,32 +2,37 @@ import type { Span } from '@assay/contracts';
 import { withUpdate, type Interval } from '../ranges/span.ts';
 import type { Key } from '../versions/key.ts';
 import type { Scheme } from '../versions/scheme.ts';
-import type { Entry, Finding } from './findings.ts';
+import type { AffectedEntry, Vulnerability } from './vulnerability.ts';
 
-export interface Placed {
-  entry: Entry;
+/** One range of versions that an advisory names. */
+export interface Constraint {
+  entry: AffectedEntry;
   span: Span;
+}
+
+/** A constraint whose bounds could be read as version keys. */
+export interface ParsedConstraint extends Constraint {
   interval: Interval;
 }
 
-/** A span laid on the timeline. It covers the segments from `first` to `last`. */
-export interface Stretch {
-  entry: Entry;
-  span: Span;
+/** A vulnerability's constraint on the timeline. It covers the segments from `first` to `last`. */
+export interface SegmentRange extends Constraint {
+  vulnerability: Vulnerability;
   first: number;
   last: number;
 }
 
 /**
- * The bounds of all a subject's advisories cut its versions into segments. All versions in one segment get the same
- * assessment, and matching is a comparison of small integers.
+ * The bounds of all the advisories of a package or product cut its versions into segments. All versions in one segment
+ * get the same assessment, and matching is a comparison of small integers.
  */
 export interface Timeline {
   scheme: Scheme;
   segments: number;
   segmentOf(key: Key): number;
-  findings: { finding: Finding; stretches: Stretch[] }[];
-  /** CVEs with an entry that cannot be placed on any version. */
+  /** A list for each vulnerability, in the order of their ids. */
+  ranges: SegmentRange[][];
+  /** CVEs with a constraint that cannot be compared with any version. */
   unconfirmed: string[];
   /** Named fixes, ascending. Each starts its segment. */
   fixes: { version: string; segment: number }[];
@@ -36,23 +41,25 @@ export interface Timeline {
 
 interface Input {
   scheme: Scheme;
-  findings: { finding: Finding; placed: Placed[] }[];
+  vulnerabilities: { vulnerability: Vulnerability; constraints: ParsedConstraint[] }[];
   unconfirmed: string[];
   /** Fixes that incidents name. */
   otherFixes?: string[];
-  isCandidate?: (version: string) => boolean;
+  /** Whether a named fix may be recommended. */
+  mayRecommend?: (version: string) => boolean;
 }
 
-export function layOut({ scheme, findings, unconfirmed, otherFixes = [], isCandidate = () => true }: Input): Timeline {
+export function buildTimeline(input: Input): Timeline {
+  const { scheme, vulnerabilities, unconfirmed, otherFixes = [], mayRecommend = () => true } = input;
   const bounds = new Set<Key>();
   const fixes = new Map<Key, string>();
   const sources = new Set<string>();
   const addFix = (version: string) => {
     const key = scheme.parse(version);
-    if (key !== null && !fixes.has(key) && isCandidate(version)) fixes.set(key, version);
+    if (key !== null && !fixes.has(key) && mayRecommend(version)) fixes.set(key, version);
   };
-  for (const { placed } of findings) {
-    for (const { entry, span, interval } of placed) {
+  for (const { constraints } of vulnerabilities) {
+    for (const { entry, span, interval } of constraints) {
       bounds.add(interval.low).add(interval.high);
       sources.add(entry.facts.source === 'cna' ? 'nvd' : entry.facts.source);
       if (span.fixed !== undefined) addFix(withUpdate(span.fixed, span));
@@ -72,18 +79,21 @@ export function layOut({ scheme, findings, unconfirmed, otherFixes = [], isCandi
     }
     return low;
   };
-  const stretch = ({ entry, span, interval }: Placed): Stretch => ({
-    entry,
-    span,
-    first: segmentOf(interval.low),
-    last: segmentOf(interval.high) - 1,
-  });
+  const ranges = vulnerabilities.map(({ vulnerability, constraints }) =>
+    constraints.map(({ entry, span, interval }) => ({
+      vulnerability,
+      entry,
+      span,
+      first: segmentOf(interval.low),
+      last: segmentOf(interval.high) - 1,
+    })),
+  );
 
   return {
     scheme,
     segments: sorted.length + 1,
     segmentOf,
-    findings: findings.map(({ finding, placed }) => ({ finding, stretches: placed.map(stretch) })),
+    ranges,
     unconfirmed,
     fixes: [...fixes]
       .map(([key, version]) => ({ version, segment: segmentOf(key) }))

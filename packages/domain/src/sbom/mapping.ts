@@ -1,20 +1,19 @@
 import { Name, type Component, type OutsideReason, type SbomRow } from '@assay/api';
+import { ecosystemOfPurl, ECOSYSTEMS } from '../ecosystems/index.ts';
 import { findProduct } from '../names/products.ts';
-import { parsePurl, type Purl } from './purl.ts';
+import { parsePurl } from './purl.ts';
 
 const OS_PACKAGE_TYPES = new Set(['deb', 'apk', 'alpine', 'rpm', 'alpm']);
 const NO_VERSION = /^\s*(|unknown|noassertion|none)\s*$/i;
 
-const npmName = ({ namespace, name }: Purl) => (namespace ? `@${namespace.replace(/^@/, '')}/${name}` : name);
-
-/** A component's row, short of its result. The purl names the package, and the component fills in a missing version. */
+/** A component's row, without its result. The purl names the package, and the component fills in a missing version. */
 export function mapComponent(component: Component): Omit<SbomRow, 'result' | 'error'> {
   const purl = component.purl === null ? null : parsePurl(component.purl);
-  const ecosystem = purl?.type === 'npm' || purl?.type === 'pypi' ? purl.type : null;
+  const ecosystem = (purl && ecosystemOfPurl(purl.type)) ?? null;
   const version = [purl?.version, component.version].find((text) => !NO_VERSION.test(text ?? '')) ?? '';
   const checkable = ecosystem !== null || purl?.type === 'generic';
-  const name =
-    purl && checkable ? (ecosystem === 'npm' ? npmName(purl) : purl.name) : component.name || (purl?.name ?? '');
+  const purlName = purl && ecosystem ? ECOSYSTEMS[ecosystem].purl.packageName(purl) : (purl?.name ?? '');
+  const name = checkable ? purlName : component.name || purlName;
 
   let reason: OutsideReason | null = null;
   if (!purl) reason = component.purl?.trim() ? 'invalid_purl' : 'missing_purl';

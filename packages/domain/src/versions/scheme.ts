@@ -1,7 +1,4 @@
-import type { EcosystemId } from '@assay/api';
 import type { Key } from './key.ts';
-import { pep440 } from './pep440.ts';
-import { semver } from './semver.ts';
 
 export interface Scheme {
   /** Reads a version that someone asks about. Null when the text is no version. */
@@ -13,5 +10,3 @@ export interface Scheme {
   /** The lowest key that an exactly listed version covers, when that is below the version itself. */
   floor?: (text: string) => Key | null;
 }
-
-export const PACKAGE_SCHEMES: Record<EcosystemId, Scheme> = { npm: semver, pypi: pep440 };

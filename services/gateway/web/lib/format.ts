@@ -1,4 +1,4 @@
-import type { EcosystemId, Tier } from '@assay/api';
+import type { Tier } from '@assay/api';
 
 export const TIER_NAMES: Record<Tier, string> = {
   free: 'Free',
@@ -6,7 +6,6 @@ export const TIER_NAMES: Record<Tier, string> = {
   platform_starter: 'Platform Starter',
   platform: 'Platform',
 };
-export const REGISTRY_NAMES: Record<EcosystemId, string> = { npm: 'npm', pypi: 'PyPI' };
 
 export const count = (value: number) => value.toLocaleString('en');
 export const counted = (value: number, noun: string) => `${count(value)} ${noun}${value === 1 ? '' : 's'}`;

@@ -1,7 +1,6 @@
-import type { CheckResult, SbomResponse } from '@assay/api';
+import { ECOSYSTEM_TITLES, type CheckResult, type SbomResponse } from '@assay/api';
 import { useState } from 'preact/hooks';
 import { api } from '../lib/api.ts';
-import { REGISTRY_NAMES } from '../lib/format.ts';
 import { onSubmit, VERBATIM } from '../lib/forms.ts';
 import { useAction } from '../lib/hooks.ts';
 import { Empty, Failure, PageTitle } from '../parts/basics.tsx';
@@ -98,7 +97,7 @@ export function CheckPage() {
             Registry
             <select name="ecosystem" value={registry} onChange={(event) => setRegistry(event.currentTarget.value)}>
               <option value="">Any</option>
-              {Object.entries(REGISTRY_NAMES).map(([value, name]) => (
+              {Object.entries(ECOSYSTEM_TITLES).map(([value, name]) => (
                 <option value={value}>{name}</option>
               ))}
             </select>

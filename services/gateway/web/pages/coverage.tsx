@@ -1,8 +1,8 @@
-import type { Catalog, Coverage, FeedHealth } from '@assay/api';
+import { ECOSYSTEM_TITLES, type Catalog, type Coverage, type FeedHealth } from '@assay/api';
 import { useMemo, useState } from 'preact/hooks';
 import { api } from '../lib/api.ts';
 import { entriesOf, search, type Entry } from '../lib/catalog.ts';
-import { count, counted, date, REGISTRY_NAMES } from '../lib/format.ts';
+import { count, counted, date } from '../lib/format.ts';
 import { VERBATIM } from '../lib/forms.ts';
 import { useResource } from '../lib/hooks.ts';
 import { Link } from '../lib/router.tsx';
@@ -32,7 +32,7 @@ function Matches({ entries, query }: { entries: Entry[]; query: string }) {
             { title: 'Name', cell: (entry) => <Link to={checkPageOf(entry)}>{entry.name}</Link> },
             {
               title: 'Kind',
-              cell: ({ ecosystem }) => (ecosystem ? `${REGISTRY_NAMES[ecosystem]} package` : 'Product'),
+              cell: ({ ecosystem }) => (ecosystem ? `${ECOSYSTEM_TITLES[ecosystem]} package` : 'Product'),
             },
           ]}
         />

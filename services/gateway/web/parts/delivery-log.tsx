@@ -1,7 +1,7 @@
-import type { Attempt, DeliveryPage, WebhookDelivery } from '@assay/api';
+import { ECOSYSTEM_TITLES, type Attempt, type DeliveryPage, type WebhookDelivery } from '@assay/api';
 import { useEffect, useState } from 'preact/hooks';
 import { api } from '../lib/api.ts';
-import { capitalized, REGISTRY_NAMES } from '../lib/format.ts';
+import { capitalized } from '../lib/format.ts';
 import { useAction, useResource } from '../lib/hooks.ts';
 import { Badge, Empty, Failure, Loaded, When, type Tone } from './basics.tsx';
 import { Dialog } from './dialog.tsx';
@@ -23,7 +23,7 @@ const outcomeOf = ({ status_code, error }: Attempt) => (status_code ? `HTTP ${st
 const subjectOf = ({ payload }: WebhookDelivery) =>
   payload.source === 'test'
     ? 'Test delivery'
-    : `${payload.package} ${payload.version} on ${REGISTRY_NAMES[payload.ecosystem]}`;
+    : `${payload.package} ${payload.version} on ${ECOSYSTEM_TITLES[payload.ecosystem]}`;
 
 function LastAttempt({ delivery: { attempts, next_attempt_at } }: { delivery: WebhookDelivery }) {
   const last = attempts.at(-1);

@@ -1,5 +1,5 @@
-import type { CheckResult, RiskFactor, SupplyChain, Typosquat } from '@assay/api';
-import { date, REGISTRY_NAMES } from '../lib/format.ts';
+import { ECOSYSTEM_TITLES, type CheckResult, type RiskFactor, type SupplyChain, type Typosquat } from '@assay/api';
+import { date } from '../lib/format.ts';
 import { Badge, Notice, SampleNotice } from './basics.tsx';
 import { CveTable } from './cve-table.tsx';
 import { summaryOf, VERDICTS } from './verdict.tsx';
@@ -59,7 +59,7 @@ function LookAlike({ typosquat: { kind, resembles, likely_intended, ecosystem } 
   return (
     <Notice tone="warn">
       This name looks {kind === 'hallucination' ? 'invented' : 'misspelled'}. Did you mean{' '}
-      <strong>{[...new Set([resembles, ...likely_intended])].join(' or ')}</strong> on {REGISTRY_NAMES[ecosystem]}?
+      <strong>{[...new Set([resembles, ...likely_intended])].join(' or ')}</strong> on {ECOSYSTEM_TITLES[ecosystem]}?
     </Notice>
   );
 }
@@ -83,7 +83,7 @@ export function Result({ result }: { result: CheckResult }) {
         <Badge tone={tone}>{label}</Badge>
         <div>
           <h2>
-            {product} {version} {ecosystem && <small class="muted">on {REGISTRY_NAMES[ecosystem]}</small>}
+            {product} {version} {ecosystem && <small class="muted">on {ECOSYSTEM_TITLES[ecosystem]}</small>}
           </h2>
           <p>{summaryOf(result)}</p>
         </div>
@@ -93,7 +93,7 @@ export function Result({ result }: { result: CheckResult }) {
       {result.note && <Notice tone="plain">{result.note}</Notice>}
       {also_in.length > 0 && (
         <p class="muted">
-          This name is also on {also_in.map((other) => REGISTRY_NAMES[other]).join(' and ')}. Choose the registry to
+          This name is also on {also_in.map((other) => ECOSYSTEM_TITLES[other]).join(' and ')}. Choose the registry to
           check that package.
         </p>
       )}

@@ -2,8 +2,7 @@ import type { EcosystemId } from '@assay/api';
 import { CompromiseEvent, EVERY_VERSION, type Span } from '@assay/contracts';
 import { canonicalName, isListable, isUsable, readCompromise } from '@assay/domain';
 import { z } from 'zod';
-import type { OsvRecord } from './osv-schema.ts';
-import type { Covered } from './osv.ts';
+import type { Covered, OsvRecord } from './osv-schema.ts';
 import { clip } from './record.ts';
 
 const References = z.array(z.object({ type: z.string(), url: z.string() })).catch([]);

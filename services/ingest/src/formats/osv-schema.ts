@@ -1,4 +1,5 @@
 import type { EcosystemId } from '@assay/api';
+import type { Span } from '@assay/contracts';
 import { z } from 'zod';
 import { Time } from './record.ts';
 
@@ -53,9 +54,10 @@ export const OsvRecord = z.object({
 });
 export type OsvRecord = z.infer<typeof OsvRecord>;
 
-/** OSV's names, in lower case, for the ecosystems that Assay covers. */
-export const OSV_ECOSYSTEMS = new Map<string, EcosystemId | 'bitnami'>([
-  ['npm', 'npm'],
-  ['pypi', 'pypi'],
-  ['bitnami', 'bitnami'],
-]);
+/** One `affected` entry of an ecosystem that Assay covers. */
+export interface Covered {
+  ecosystem: EcosystemId | 'bitnami';
+  name: string;
+  ranges: Span[];
+  versions: string[];
+}

@@ -1,11 +1,13 @@
-import { CVE_ID, type EcosystemId } from '@assay/api';
+import { CVE_ID } from '@assay/api';
 import type { Advisory, Span } from '@assay/contracts';
 import {
   bestCvss,
   contains,
+  ecosystemOfOsv,
+  ECOSYSTEMS,
   isMalware,
-  PACKAGE_SCHEMES,
   packageSubject,
+  perEcosystem,
   productScheme,
   spansOfEvents,
   toInterval,
@@ -15,23 +17,17 @@ import { jsonEntries } from '../read/zip.ts';
 import type { Item, SourceRecord } from '../source.ts';
 import { scoreVector } from './cvss.ts';
 import { claimsOf } from './osv-claims.ts';
-import { OSV_ECOSYSTEMS, OsvRecord, type OsvAffected } from './osv-schema.ts';
+import { OsvRecord, type Covered, type OsvAffected } from './osv-schema.ts';
 import { clip, groupSpans, hasInjection, parseOrThrow, readRecord } from './record.ts';
 
 export const osvKey = (id: string) => `osv:${id}`;
 
-/** One `affected` entry of an ecosystem that Assay covers. */
-export interface Covered {
-  ecosystem: EcosystemId | 'bitnami';
-  name: string;
-  ranges: Span[];
-  versions: string[];
-}
+const SCHEMES = { ...perEcosystem((id) => ECOSYSTEMS[id].scheme), bitnami: productScheme() };
 
-const SCHEMES = { ...PACKAGE_SCHEMES, bitnami: productScheme() };
+const ecosystemOf = (osvName: string) => (osvName.toLowerCase() === 'bitnami' ? 'bitnami' : ecosystemOfOsv(osvName));
 
 function covered({ package: named, ranges, versions }: OsvAffected): Covered[] {
-  const ecosystem = OSV_ECOSYSTEMS.get(named?.ecosystem.toLowerCase() ?? '');
+  const ecosystem = named && ecosystemOf(named.ecosystem);
   if (!named || !ecosystem) return [];
   const spans = ranges
     .filter(({ type }) => type !== 'GIT')

@@ -3,6 +3,7 @@ import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { EcosystemId } from '@assay/api';
+import { ecosystemOfOsv } from '@assay/domain';
 import { epssDate, readEpss } from '../formats/epss.ts';
 import { readKev } from '../formats/kev.ts';
 import { readPopular, readRegistry } from '../formats/names.ts';
@@ -10,6 +11,7 @@ import { readNvd } from '../formats/nvd.ts';
 import { readOsvLines, readOsvZip } from '../formats/osv.ts';
 import { readBytes } from '../read/bytes.ts';
 import { MAX_AGE_HOURS, type Item, type ReadContext, type Source } from '../source.ts';
+import { OSV_FOLDERS } from './osv-folders.ts';
 
 /** Raise this when a format's reader changes, so that files imported before are read again. */
 const READER_VERSION = 1;
@@ -39,14 +41,15 @@ const LAYOUT: Layout[] = [
     read: (path, onRead) => readNvd(readBytes(path, onRead)),
   },
   {
-    files: /^osv\/(npm|pypi|bitnami)\/[^/]+\.(zip|jsonl(\.gz)?)$/i,
+    files: new RegExp(`^osv/(${OSV_FOLDERS.join('|')})/[^/]+\\.(zip|jsonl(\\.gz)?)$`, 'i'),
     feed: ([, name]) => `osv-${name}`,
     ...advisories,
     read: readOsv,
   },
   {
     files: /^osv-other\/([\w.-]+?)\.(zip|jsonl(\.gz)?)$/i,
-    feed: ([, name]) => (/^(npm|pypi)$/i.test(name ?? '') ? `osv-other-${name}` : `osv-${name}`),
+    // A file here must not count as the whole of a registry's advisories, whatever its name.
+    feed: ([, name]) => (ecosystemOfOsv(name ?? '') ? `osv-other-${name}` : `osv-${name}`),
     ...advisories,
     read: readOsv,
   },

@@ -1,10 +1,4 @@
-import type { EcosystemId } from '@assay/api';
-
-/** Affixes that name the language. They say nothing about the package, so people add, drop and move them. */
-export const LANGUAGE_AFFIXES: Record<EcosystemId, { prefixes: string[]; suffixes: string[] }> = {
-  npm: { prefixes: ['nodejs', 'node', 'js', 'npm'], suffixes: ['nodejs', 'node', 'js', 'npm'] },
-  pypi: { prefixes: ['python3', 'python', 'py3', 'py', 'pip'], suffixes: ['python3', 'python', 'py3', 'py', 'pip'] },
-};
+import type { NameRules } from '../../ecosystems/ecosystem.ts';
 
 /** Words that make a name sound like another edition of the same package. */
 export const COMMON_AFFIXES = new Set(
@@ -19,8 +13,7 @@ export const PLUGIN_WORDS = new Set(['plugin', 'preset', 'config', 'contrib']);
 const MIN_STEM = 2;
 
 /** What is left of `letters` without one language affix, for each that it has. */
-export function stemsOf(ecosystem: EcosystemId, letters: string): string[] {
-  const { prefixes, suffixes } = LANGUAGE_AFFIXES[ecosystem];
+export function stemsOf({ prefixes, suffixes }: NameRules, letters: string): string[] {
   const stems = [];
   for (const prefix of prefixes) if (letters.startsWith(prefix)) stems.push(letters.slice(prefix.length));
   for (const suffix of suffixes) if (letters.endsWith(suffix)) stems.push(letters.slice(0, -suffix.length));

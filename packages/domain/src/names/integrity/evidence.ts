@@ -1,5 +1,3 @@
-import type { EcosystemId } from '@assay/api';
-
 export interface NameContext {
   /** Whether the registry has the name. Undefined without a feed of all names. */
   exists?: boolean;
@@ -30,7 +28,7 @@ const TECHNIQUES = {
   reordered: 0.3,
   movedAffix: 1.3,
   languageAffix: 0,
-  jsSuffix: 1.4,
+  habitualSuffix: 1.4,
   changedAffix: -0.8,
   commonAffix: -0.7,
   extraWord: -3.9,
@@ -59,10 +57,8 @@ export const SAME_SCOPE = -4;
 export const ALSO_SEPARATORS = -2;
 /** The edit turns one word into another that popular names use: `react-list` and `react-lint`. */
 export const KNOWN_WORDS = -1.5;
-/** Neither registry accepts such a name, so it is nobody's honest package. */
+/** No registry accepts such a name, so it is nobody's honest package. */
 export const NOT_ASCII = 4;
-/** PyPI has no scopes, so more of its honest names lie one edit apart. */
-export const EDITS_IN: Record<EcosystemId, number> = { npm: 0, pypi: -0.8 };
 
 const SPELLING = { unseen: 1.1, perTenfoldUse: -1 };
 

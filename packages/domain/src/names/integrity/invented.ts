@@ -1,5 +1,5 @@
-import type { EcosystemId } from '@assay/api';
-import { LANGUAGE_AFFIXES, PLUGIN_WORDS } from './affixes.ts';
+import type { NameRules } from '../../ecosystems/ecosystem.ts';
+import { PLUGIN_WORDS } from './affixes.ts';
 import { USUAL_LENGTH, weigh, type Match, type Technique } from './evidence.ts';
 import { Fingerprint } from './fingerprint.ts';
 import { HashIndex } from './hash-index.ts';
@@ -12,7 +12,7 @@ const MIN_PART = 3;
 const MAX_INTENDED = 5;
 
 /** Finds the popular names from which a name seems to have been made up. */
-export function inventionFinder(ecosystem: EcosystemId, popular: readonly string[], lexicon: Lexicon) {
+export function inventionFinder(rules: NameRules, popular: readonly string[], lexicon: Lexicon) {
   const whole = new HashIndex(popular.length);
   /** Names without the language prefix that is glued to them: `codeshift` of `jscodeshift`. */
   const stems = new HashIndex(popular.length);
@@ -27,7 +27,7 @@ export function inventionFinder(ecosystem: EcosystemId, popular: readonly string
     whole.add(print.slice(), rank);
     for (let word = 1; word < wordCount - 1; word++) tails.add(print.slice(bounds[word]), rank);
     if (wordCount > 1) return;
-    for (const prefix of LANGUAGE_AFFIXES[ecosystem].prefixes)
+    for (const prefix of rules.prefixes)
       if (plain.startsWith(prefix) && length - prefix.length >= MIN_STEM) stems.add(print.slice(prefix.length), rank);
   });
 

@@ -1,4 +1,5 @@
 import type { EcosystemId, Typosquat } from '@assay/api';
+import { ECOSYSTEMS } from '../../ecosystems/index.ts';
 import { confidenceOf, contextWeight, type Match, type NameContext } from './evidence.ts';
 import { Fingerprint, MAX_LETTERS } from './fingerprint.ts';
 import { inventionFinder } from './invented.ts';
@@ -13,11 +14,13 @@ export interface NameIndex {
 
 /** `popularNames` are canonical, most popular first. */
 export function buildNameIndex(ecosystem: EcosystemId, popularNames: readonly string[]): NameIndex {
+  const rules = ECOSYSTEMS[ecosystem].nameRules;
+  if (!rules) return { inspect: () => null };
   const isPopular = new Set(popularNames);
   const popular = [...isPopular];
   const lexicon = new Lexicon(isPopular);
-  const findTyposquat = typosquatFinder(ecosystem, popular, lexicon);
-  const findInvention = inventionFinder(ecosystem, popular, lexicon);
+  const findTyposquat = typosquatFinder(rules, popular, lexicon);
+  const findInvention = inventionFinder(rules, popular, lexicon);
   const print = new Fingerprint();
 
   function report(kind: Typosquat['kind'], match: Match, weight: number): Typosquat | null {

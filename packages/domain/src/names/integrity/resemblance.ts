@@ -1,9 +1,8 @@
-import type { EcosystemId } from '@assay/api';
+import type { NameRules } from '../../ecosystems/ecosystem.ts';
 import { COMMON_AFFIXES, stemsOf } from './affixes.ts';
 import { editOf } from './edits.ts';
 import {
   ALSO_SEPARATORS,
-  EDITS_IN,
   KNOWN_WORDS,
   NOT_ASCII,
   SAME_SCOPE,
@@ -16,7 +15,7 @@ import type { Lexicon } from './lexicon.ts';
 import { hasHomoglyph, shapeOf, type Spelling } from './spelling.ts';
 
 /** Gives the log-odds that a name imitates a target, by the technique that explains it best, or -Infinity. */
-export function resemblanceIn(ecosystem: EcosystemId, lexicon: Lexicon) {
+export function resemblanceIn(rules: NameRules, lexicon: Lexicon) {
   function misspelling(name: Spelling, target: Spelling, rank: number): number {
     const direct = editOf(name.plain, target.plain);
     const technique = direct ?? editOf(name.letters, target.letters);
@@ -27,7 +26,7 @@ export function resemblanceIn(ecosystem: EcosystemId, lexicon: Lexicon) {
     const length = Math.min(target.plain.length, 2 * meant.join('').length + 2);
     return (
       weigh(technique, rank, length) +
-      EDITS_IN[ecosystem] +
+      rules.editWeight +
       (direct ? 0 : ALSO_SEPARATORS) +
       (typed.every((word) => word.length > 2 && lexicon.has(word)) ? KNOWN_WORDS : 0) +
       weighSpelling(lexicon.familiarity(typed, meant))
@@ -42,7 +41,7 @@ export function resemblanceIn(ecosystem: EcosystemId, lexicon: Lexicon) {
     const best = Math.max(
       misspelling(name, target, rank),
       score(respelling(name, target), Math.min(USUAL_LENGTH, target.plain.length)),
-      score(name.scope === target.scope ? affixing(ecosystem, name, target) : null),
+      score(name.scope === target.scope ? affixing(rules, name, target) : null),
       score(rescoping(name, target, lexicon)),
     );
     const sameScope = target.scope !== '' && name.name.startsWith(`@${target.scope}/`);
@@ -59,12 +58,12 @@ function respelling(name: Spelling, target: Spelling): Technique | null {
   return name.words.toSorted().join() === target.words.toSorted().join() ? 'reordered' : null;
 }
 
-function affixing(ecosystem: EcosystemId, name: Spelling, target: Spelling): Technique | null {
+function affixing(rules: NameRules, name: Spelling, target: Spelling): Technique | null {
   if (name.letters === target.letters) return null;
-  const stems = stemsOf(ecosystem, name.letters);
+  const stems = stemsOf(rules, name.letters);
   if (stems.includes(target.letters))
-    return ecosystem === 'npm' && name.letters === `${target.letters}js` ? 'jsSuffix' : 'languageAffix';
-  const shared = stemsOf(ecosystem, target.letters).find((stem) => stem === name.letters || stems.includes(stem));
+    return name.letters === target.letters + (rules.habitualSuffix ?? '') ? 'habitualSuffix' : 'languageAffix';
+  const shared = stemsOf(rules, target.letters).find((stem) => stem === name.letters || stems.includes(stem));
   if (shared)
     return name.letters.replace(shared, '') === target.letters.replace(shared, '') ? 'movedAffix' : 'changedAffix';
   const [first = '', last = ''] = [name.words[0], name.words.at(-1)];

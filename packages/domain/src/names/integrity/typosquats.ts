@@ -1,5 +1,4 @@
-import type { EcosystemId } from '@assay/api';
-import { LANGUAGE_AFFIXES } from './affixes.ts';
+import type { NameRules } from '../../ecosystems/ecosystem.ts';
 import type { Match } from './evidence.ts';
 import { Fingerprint, hashOf } from './fingerprint.ts';
 import { HashIndex } from './hash-index.ts';
@@ -13,11 +12,11 @@ const MIN_LETTERS_TO_DELETE = 3;
 const MAY_LOOK_ALIKE = /rn|vv|[0135]/;
 
 /** Finds the popular name that a name most likely imitates. Hashes propose candidates and `resemblanceIn` judges them. */
-export function typosquatFinder(ecosystem: EcosystemId, popular: readonly string[], lexicon: Lexicon) {
-  const resemblance = resemblanceIn(ecosystem, lexicon);
+export function typosquatFinder(rules: NameRules, popular: readonly string[], lexicon: Lexicon) {
+  const resemblance = resemblanceIn(rules, lexicon);
   const describe = (affix: string) => ({ hash: hashOf(affix), length: affix.length });
-  const prefixes = LANGUAGE_AFFIXES[ecosystem].prefixes.map(describe);
-  const suffixes = LANGUAGE_AFFIXES[ecosystem].suffixes.map(describe);
+  const prefixes = rules.prefixes.map(describe);
+  const suffixes = rules.suffixes.map(describe);
 
   /** Two names within one edit of each other share a hash once each has lost at most one letter. */
   const near = new HashIndex(popular.reduce((sum, name) => sum + name.length + 1, 0));

@@ -1,10 +1,12 @@
 import { EcosystemId } from '@assay/api';
+import { osvFeed } from '@assay/domain';
 import { epssDate, readEpss } from '../../formats/epss.ts';
 import { readKev } from '../../formats/kev.ts';
 import { readPopular, readRegistry } from '../../formats/names.ts';
 import { readBytes } from '../../read/bytes.ts';
-import type { Settings } from '../../settings.ts';
+import { nameListUrls, type Settings } from '../../settings.ts';
 import { MAX_AGE_HOURS, type Item, type Source } from '../../source.ts';
+import { OSV_FOLDERS } from '../osv-folders.ts';
 import { download } from './http.ts';
 import { nvdApi } from './nvd.ts';
 import { osvBucket } from './osv.ts';
@@ -50,22 +52,23 @@ export function liveSources(settings: Settings): Source[] {
         yield* readEpss(readBytes(path), (await epssDate(readBytes(path), name)) ?? Date.now());
       },
     ),
-    ...wholeFile(settings.POPULAR_PYPI_URL, { feed: 'popular-pypi', ...names }, (path) =>
-      readPopular(readBytes(path), 'pypi'),
-    ),
-    ...EcosystemId.options.flatMap((ecosystem) =>
-      wholeFile(
-        settings[ecosystem === 'npm' ? 'ALL_NAMES_NPM_URL' : 'ALL_NAMES_PYPI_URL'],
-        { feed: `registry-${ecosystem}`, ...names },
-        (path) => readRegistry(readBytes(path), ecosystem),
-      ),
-    ),
-    ...['npm', 'PyPI', 'Bitnami'].flatMap((ecosystem) =>
+    ...EcosystemId.options.flatMap((ecosystem) => {
+      const { popular = 'off', all = 'off' } = nameListUrls(settings)[ecosystem] ?? {};
+      return [
+        ...wholeFile(popular, { feed: `popular-${ecosystem}`, ...names }, (path) =>
+          readPopular(readBytes(path), ecosystem),
+        ),
+        ...wholeFile(all, { feed: `registry-${ecosystem}`, ...names }, (path) =>
+          readRegistry(readBytes(path), ecosystem),
+        ),
+      ];
+    }),
+    ...OSV_FOLDERS.flatMap((folder) =>
       from(settings.OSV_URL, (url) => ({
-        feed: `osv-${ecosystem.toLowerCase()}`,
+        feed: osvFeed(folder),
         ...advisories,
         live: often,
-        parts: osvBucket(url, ecosystem, retryMs),
+        parts: osvBucket(url, folder, retryMs),
       })),
     ),
     ...from(settings.NVD_URL, (url) => ({

@@ -1,0 +1,49 @@
+// Runs this checkout beside the released commit, on the same feeds, and compares their answers and their speed.
+// With --against, the other side is any built checkout: that shows whether one change earns its place.
+import { resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { projectRoot } from '@assay/stack';
+import { releasedCheckout } from '@assay/testing';
+import { feedsFolder, typedPath } from './lib/options.ts';
+import { scoreboard } from './lib/scoreboard.ts';
+import { workload } from './lib/workload.ts';
+import { compareChecks, compareSboms } from './release/answers.ts';
+import { sideBySide } from './release/sides.ts';
+import { compareSpeed } from './release/speed.ts';
+import { variedChecks } from './release/varied-checks.ts';
+
+const text = { type: 'string' } as const;
+const { values } = parseArgs({
+  options: {
+    feeds: text,
+    sboms: text,
+    against: text,
+    only: { ...text, default: 'answers,speed' },
+    checks: { ...text, default: '50000' },
+    rounds: { ...text, default: '5' },
+    seconds: { ...text, default: '4' },
+  },
+});
+const chosen = values.only.split(',');
+if (chosen.some((part) => part !== 'answers' && part !== 'speed')) throw new Error('--only takes answers or speed');
+
+const feeds = feedsFolder(values.feeds);
+const roots = { ours: projectRoot(), theirs: values.against ? typedPath(values.against) : await releasedCheckout() };
+const draw = await workload(feeds);
+const board = scoreboard();
+
+if (chosen.includes('answers')) {
+  const items = await variedChecks(feeds, draw, Number(values.checks));
+  console.log('On the starter set');
+  await sideBySide(roots, undefined, (sides) => compareChecks(sides, items, board));
+  console.log('On the feeds');
+  await sideBySide(roots, feeds, async (sides) => {
+    await compareChecks(sides, items, board);
+    await compareSboms(sides, values.sboms ? typedPath(values.sboms) : resolve(feeds, '../sboms'), board);
+  });
+}
+if (chosen.includes('speed')) {
+  const timing = { rounds: Number(values.rounds), seconds: Number(values.seconds) };
+  await sideBySide(roots, feeds, (sides) => compareSpeed(sides, draw, timing, board));
+}
+process.exit(board.missed.length === 0 ? 0 : 1);

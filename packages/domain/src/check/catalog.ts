@@ -1,0 +1,27 @@
+import type { EcosystemId } from '@assay/api';
+import type { NameIndex } from '../names/integrity/name-index.ts';
+
+/** Which kinds of record are stored for a subject. */
+export type Records = 'advisories' | 'incidents' | 'both';
+
+/** What is known about the names in one registry. */
+export interface Registry {
+  /** Each popular name's position in the ranking, from 0. */
+  popular: ReadonlyMap<string, number>;
+  lookAlikes: NameIndex | undefined;
+  /** Undefined when no list of all the registry's names is loaded. */
+  exists(name: string): boolean | undefined;
+  /** Known packages whose canonical names have capitals, by their names in lower case. */
+  capitalised: ReadonlyMap<string, string>;
+}
+
+/** Which names have data, and how much data is loaded. It is all that `resolve` reads. */
+export interface Catalog {
+  subjects: ReadonlyMap<string, Records>;
+  registries: Record<EcosystemId, Registry>;
+  dataset: {
+    /** The data is the built-in sample. */
+    starter: boolean;
+    advisoriesLoaded: Record<EcosystemId, boolean>;
+  };
+}

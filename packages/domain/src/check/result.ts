@@ -1,0 +1,44 @@
+import type { CheckResult, SupplyChain, Verdict } from '@assay/api';
+import { cveDetails } from '../risk/assess.ts';
+import type { Evaluation } from './evaluate.ts';
+import type { Candidate, CheckRequest } from './resolve.ts';
+
+/** What a result says about the data that it comes from. */
+export interface Provenance {
+  starter: boolean;
+  lastUpdated: string;
+  /** When the service first could answer at all. No incident was served before then. */
+  servedSince: string;
+}
+
+const servedNoEarlierThan = (since: string, incident: SupplyChain | null) =>
+  incident?.first_served_at && incident.first_served_at < since ? { ...incident, first_served_at: since } : incident;
+
+/** The API's result. The fields are in the order of its JSON, from which the undefined ones are left out. */
+export function toResult(
+  request: CheckRequest,
+  candidate: Candidate,
+  evaluation: Evaluation,
+  verdict: Verdict,
+  dataset: Provenance,
+): CheckResult {
+  const assessment = evaluation.coverage === 'none' ? undefined : evaluation.assessment;
+  const risk = assessment?.risk;
+  return {
+    supported: assessment !== undefined,
+    product: request.name,
+    version: request.version,
+    verdict,
+    ...risk,
+    cves: assessment && (request.includeCves ? cveDetails(assessment.findings) : null),
+    last_updated: assessment && dataset.lastUpdated,
+    reason: evaluation.coverage === 'none' ? evaluation.reason : undefined,
+    note: evaluation.note,
+    supply_chain: servedNoEarlierThan(dataset.servedSince, evaluation.incident),
+    ecosystem: candidate.ecosystem,
+    also_in: candidate.alsoIn,
+    supply_chain_monitored: candidate.target !== undefined && candidate.ecosystem !== null,
+    typosquat: evaluation.lookAlike,
+    dataset: dataset.starter ? 'starter' : undefined,
+  };
+}

@@ -1,0 +1,33 @@
+import type { Purl } from '../sbom/purl.ts';
+import type { Scheme } from '../versions/scheme.ts';
+
+/** How look-alike names are judged in one registry. */
+export interface NameRules {
+  /** Affixes that name the language. They say nothing about the package, so people add, drop and move them. */
+  prefixes: string[];
+  suffixes: string[];
+  /** A suffix that people add to a name from habit, so that squatters register it too. */
+  habitualSuffix?: string;
+  /** Added to the log-odds that a name one edit away from a popular one imitates it. */
+  editWeight: number;
+}
+
+/** Everything that differs between package registries. */
+export interface Ecosystem {
+  scheme: Scheme;
+  /** Completes the sentence "Give ...", for a version that the scheme cannot read. */
+  versionHint: string;
+  /** OSV's name for the ecosystem, which is also its folder in OSV's bucket. */
+  osvName: string;
+  purl: { type: string; packageName(purl: Purl): string };
+  /** The one spelling under which a package is stored. `name` has no white space around it. */
+  canonicalName(name: string): string;
+  /** Whether a check that names no ecosystem looks here. Turning it on changes answers that clients already get. */
+  answersBareNames: boolean;
+  /** Whether a version is an empty release that the registry publishes in place of removed malware. */
+  isPlaceholder?(version: string): boolean;
+  /** Without them, no name is reported as a look-alike. */
+  nameRules?: NameRules;
+  /** One package, for the conformance test: its canonical name, other spellings, and versions in ascending order. */
+  example: { name: string; spellings: string[]; purl: string; versions: [string, string, string] };
+}

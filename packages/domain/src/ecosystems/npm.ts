@@ -1,0 +1,25 @@
+import { semver } from '../versions/semver.ts';
+import type { Ecosystem } from './ecosystem.ts';
+
+const LANGUAGE = ['nodejs', 'node', 'js', 'npm'];
+
+export const npm: Ecosystem = {
+  scheme: semver,
+  versionHint: 'an exact SemVer version such as 1.2.3',
+  osvName: 'npm',
+  purl: {
+    type: 'npm',
+    packageName: ({ namespace, name }) => (namespace ? `@${namespace.replace(/^@/, '')}/${name}` : name),
+  },
+  // Names are case-sensitive: `JSONStream` and `jsonstream` are two packages.
+  canonicalName: (name) => name,
+  answersBareNames: true,
+  isPlaceholder: (version) => /^v?0\.0\.\d+-security(\.\d+)?$/.test(version.trim()),
+  nameRules: { prefixes: LANGUAGE, suffixes: LANGUAGE, habitualSuffix: 'js', editWeight: 0 },
+  example: {
+    name: '@acme/widget',
+    spellings: [],
+    purl: 'pkg:npm/%40acme/widget',
+    versions: ['1.9.0', '1.10.0-rc.1', '1.10.0'],
+  },
+};

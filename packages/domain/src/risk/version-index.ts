@@ -1,0 +1,42 @@
+import type { Span } from '@assay/contracts';
+import type { Interval } from '../ranges/span.ts';
+import { HIGHEST, LOWEST } from '../versions/key.ts';
+import type { Constraint, ParsedConstraint, Timeline } from './timeline.ts';
+import type { Vulnerability } from './vulnerability.ts';
+
+/** Where a version falls. The timeline is null when the version cannot be read, and the note then says what to give. */
+export type Location = { timeline: Timeline; segment: number; note?: string } | { timeline: null; note: string };
+
+/** The advisories of one product or package, ready to be asked about any version. */
+export interface VersionIndex {
+  locate(version: string): Location;
+}
+
+const EVERYTHING: Interval = { low: LOWEST, high: HIGHEST };
+
+export const constraintsOf = ({ entries }: Vulnerability): Constraint[] =>
+  entries.flatMap((entry) => entry.spans.map((span) => ({ entry, span })));
+
+/** Leaves out the constraints for which `intervalOf` has no interval. */
+export function parseConstraints(
+  constraints: Constraint[],
+  intervalOf: (span: Span) => Interval | null,
+): ParsedConstraint[] {
+  return constraints.flatMap(({ entry, span }) => {
+    const interval = intervalOf(span);
+    return interval ? [{ entry, span, interval }] : [];
+  });
+}
+
+/**
+ * For a vulnerability with no comparable constraint. It matches every version when no advisory of the package or
+ * product names a version. Otherwise it does so only when it is in KEV and says `*`.
+ */
+export const parseUnversioned = (
+  constraints: Constraint[],
+  { exploited }: Vulnerability,
+  othersNameVersions: boolean,
+) =>
+  parseConstraints(constraints, (span) =>
+    !othersNameVersions || (exploited && span.unversioned === '*') ? EVERYTHING : null,
+  );

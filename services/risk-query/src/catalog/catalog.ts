@@ -1,0 +1,115 @@
+import { hash } from 'node:crypto';
+import { buffer } from 'node:stream/consumers';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { createGzip } from 'node:zlib';
+import { EcosystemId, type Catalog, type Coverage } from '@assay/api';
+import { perEcosystem, PRODUCTS, splitSubject } from '@assay/domain';
+import type { Sql } from '@assay/event-store';
+import { healthOf } from '../view/dataset.ts';
+import type { View } from '../view/view.ts';
+import { countCves } from '../view/reads.ts';
+
+const SLICE = 5000;
+
+/** The names that are covered, by kind. There can be a million, so it pauses to let checks run. */
+async function coveredNames(view: View) {
+  const { subjects, registries, dataset } = view;
+  const names = { cpe: [] as string[], ...perEcosystem((): string[] => []) };
+  let seen = 0;
+  for (const subject of [...subjects.keys()]) {
+    const [kind, name] = splitSubject(subject);
+    if (kind in names) names[kind as keyof typeof names].push(name);
+    if (++seen % (10 * SLICE) === 0) await nextTurn();
+  }
+  for (const ecosystem of EcosystemId.options.filter((loaded) => dataset.advisoriesLoaded[loaded])) {
+    for (const name of registries[ecosystem].popular.keys())
+      if (!subjects.has(`${ecosystem}:${name}`)) names[ecosystem].push(name);
+  }
+  const { cpe, ...packages } = names;
+  return {
+    products: PRODUCTS.filter((product) => product.subjects.some((subject) => subjects.has(subject))),
+    cpe,
+    packages,
+    packageCount: Object.values(packages).reduce((sum, { length }) => sum + length, 0),
+  };
+}
+
+const displayName = (cpe: string) => cpe.replace(/[:_]/g, ' ').replace(/(^| )[a-z]/g, (letter) => letter.toUpperCase());
+
+async function buildCatalog(view: View) {
+  const { products, cpe, packages, packageCount } = await coveredNames(view);
+  const gzip = createGzip();
+  const zipped = buffer(gzip);
+  let separator = '';
+  async function write<Item>(
+    items: Item[],
+    toEntry: (item: Item) => Catalog['cve_products' | 'supply_chain_packages'][number],
+  ) {
+    for (let at = 0; at < items.length; at += SLICE) {
+      const entries = JSON.stringify(items.slice(at, at + SLICE).map(toEntry)).slice(1, -1);
+      await new Promise((done) => gzip.write(separator + entries, done));
+      separator = ',';
+    }
+  }
+
+  gzip.write('{"cve_products":[');
+  await write(products, ({ slug, name }) => ({ slug, display_name: name }));
+  await write(cpe.sort(), (slug) => ({ slug, display_name: displayName(slug) }));
+  gzip.write('],"supply_chain_packages":[');
+  separator = '';
+  for (const ecosystem of EcosystemId.options)
+    await write(packages[ecosystem].sort(), (name) => ({ package: name, ecosystem }));
+  gzip.end(`],"total":${products.length + cpe.length + packageCount}}`);
+  const body = await zipped;
+  return { etag: `W/"${hash('sha256', body, 'base64url').slice(0, 27)}"`, gzip: body.toString('base64') };
+}
+
+/** Builds a value once per generation of the data, one build at a time. */
+function perGeneration<Value>(view: View, build: () => Promise<Value>): () => Promise<Value> {
+  let latest: { generation: number; value: Promise<Value>; settled: boolean } | undefined;
+  return async () => {
+    if (latest && !latest.settled) await latest.value;
+    if (!latest || (latest.settled && latest.generation !== view.generation)) {
+      const entry = (latest = { generation: view.generation, value: build(), settled: false as boolean });
+      entry.value.then(
+        () => (entry.settled = true),
+        () => (latest = undefined),
+      );
+    }
+    return latest.value;
+  };
+}
+
+export function catalog(db: Sql, view: View) {
+  const current = perGeneration(view, () => buildCatalog(view));
+  const totals = perGeneration(view, async () => {
+    const { products, cpe, packages, packageCount } = await coveredNames(view);
+    return {
+      cve_products: products.length + cpe.length,
+      distinct_cves: await countCves(db),
+      supply_chain_pypi: packages.pypi.length,
+      supply_chain_npm: packages.npm.length,
+      monitored_packages: packageCount,
+    };
+  });
+
+  return {
+    async products(knownEtag: string | undefined) {
+      const { etag, gzip } = await current();
+      return etag === knownEtag ? { etag } : { etag, gzip };
+    },
+    async coverage(): Promise<Coverage> {
+      await view.refresh();
+      const { dataset } = view;
+      const feeds = dataset.feeds.map((feed) => healthOf(feed, Date.now()));
+      return {
+        ...(await totals()),
+        generated_at: new Date().toISOString(),
+        ready: !dataset.notReady,
+        stale: feeds.some(({ stale }) => stale),
+        feeds,
+        dataset: dataset.starter ? 'starter' : undefined,
+      };
+    },
+  };
+}
