@@ -8,7 +8,7 @@ export {
   type SubjectRecords,
   type Target,
 } from './check/package-data.ts';
-export { resolve, type Candidates, type CheckRequest } from './check/resolve.ts';
+export { resolve, type Candidate, type CheckRequest } from './check/resolve.ts';
 export { ecosystemOfOsv, ECOSYSTEMS, osvFeed, perEcosystem } from './ecosystems/index.ts';
 export { assess, type Assessment } from './risk/assess.ts';
 export { bestCvss, readVector } from './risk/cvss.ts';

@@ -28,8 +28,6 @@ export interface Candidate {
   lookAlike: Typosquat | null;
 }
 
-export type Candidates = [Candidate, ...Candidate[]];
-
 interface KnownPackage {
   ecosystem: EcosystemId;
   subject: string;
@@ -81,8 +79,8 @@ function packageCandidate(name: string, known: KnownPackage, all: KnownPackage[]
   };
 }
 
-/** The first stage of a check: what a name may mean, the most popular package first. */
-export function resolve({ name, scope }: Pick<CheckRequest, 'name' | 'scope'>, catalog: Catalog): Candidates {
+/** The first stage of a check: what a name may mean, the most popular package first. There is always one. */
+export function resolve({ name, scope }: Pick<CheckRequest, 'name' | 'scope'>, catalog: Catalog): Candidate[] {
   const ecosystems = scope === null ? BARE_NAME_ECOSYSTEMS : scope === 'product' ? [] : [scope];
   const packages = ecosystems
     .map((ecosystem) => findPackage(ecosystem, name, catalog))
@@ -91,8 +89,7 @@ export function resolve({ name, scope }: Pick<CheckRequest, 'name' | 'scope'>, c
   const product = scope === null || scope === 'product' ? findProduct(name) : undefined;
 
   // A product wins even when it has no data: `redis` never silently means the client library.
-  if (!product && packages.length > 0)
-    return packages.map((known) => packageCandidate(name, known, packages, catalog)) as Candidates;
+  if (!product && packages.length > 0) return packages.map((known) => packageCandidate(name, known, packages, catalog));
   const hasData = product?.subjects.some((subject) => catalog.subjects.has(subject));
   return [
     {

@@ -1,5 +1,5 @@
 import type { CheckResult } from '@assay/api';
-import { check, resolve, type CheckRequest, type PackageData, type Target } from '@assay/domain';
+import { check, type CheckRequest, type PackageData, type Target } from '@assay/domain';
 import { counter, Unavailable, type Log } from '@assay/runtime';
 import type { View } from '../view/view.ts';
 import { cachedAssess } from './assessment-cache.ts';
@@ -15,19 +15,20 @@ const checks = counter('assay_checks_total', 'Checks answered by risk-query', 'o
 export async function answer(requests: CheckRequest[], view: View, log: Log): Promise<(CheckResult | null)[]> {
   const results = new Array<CheckResult | null | undefined>(requests.length).fill(undefined);
   let loaded: ReadonlyMap<string, PackageData> | undefined;
-  const dataOf = (target: Target) => view.cached(target) ?? loaded?.get(target.key);
 
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     await view.requireReady();
-    const context = { dataOf, dataset: view.dataset, now: new Date(), assessSegment: cachedAssess };
+    const context = { dataset: view.dataset, now: new Date(), assessSegment: cachedAssess };
     const missing: Target[] = [];
+    const dataOf = (target: Target) => view.cached(target) ?? loaded?.get(target.key) ?? void missing.push(target);
     requests.forEach((request, at) => {
       if (results[at] !== undefined) return;
       try {
-        const candidates = resolve(request, view);
         const before = missing.length;
-        for (const { target } of candidates) if (target && !dataOf(target)) missing.push(target);
-        if (missing.length === before) results[at] = check(request, candidates, context as never);
+        const candidates = view.candidates
+          .resolve(request)
+          .map((candidate) => ({ candidate, data: candidate.target && dataOf(candidate.target) }));
+        if (missing.length === before) results[at] = check(request, candidates, context);
       } catch (err) {
         log.error({ err, product: request.name, version: request.version }, 'a check failed');
         checks.inc({ outcome: 'failed' });

@@ -1,12 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { ITEM_FAILED, type CheckResult } from '@assay/api';
 import type { Bus } from '@assay/bus';
 import { riskQuery, type CheckTuple } from '@assay/contracts';
 import type { CheckRequest } from '@assay/domain';
 import { Rejected, type Log } from '@assay/runtime';
 import type { View } from '../view/view.ts';
 import { answer } from './answer.ts';
-import { encode } from './encode.ts';
+import { encode, encodeBatch, encodeRow } from './encode.ts';
 
 /** A long list pauses for other requests after this many checks. */
 const SLICE = 128;
@@ -19,11 +18,10 @@ const toRequest = ([name, version, scope, includeCves]: CheckTuple): CheckReques
   includeCves,
 });
 
-/** An `encode` for the results of one reply, which refuses a reply that grows too large. */
-function boundedEncoder() {
+/** Passes on the pieces of one reply, and refuses the reply when it grows too large. */
+function sizeLimit() {
   let chars = 0;
-  return (result: CheckResult | null): string => {
-    const json = result ? encode(result) : 'null';
+  return (json: string): string => {
     if ((chars += json.length) <= MAX_REPLY_MIB * 1024 * 1024) return json;
     throw new Rejected(
       'too_large',
@@ -34,35 +32,25 @@ function boundedEncoder() {
 
 export function serveChecks(bus: Bus, view: View, log: Log): void {
   bus.serve(riskQuery.check, async (tuples) => {
-    const encodeNext = boundedEncoder();
+    const limited = sizeLimit();
     const slices: Buffer[] = [];
     for (let at = 0; at < tuples.length; at += SLICE) {
       if (at > 0) await nextTurn();
       const results = await answer(tuples.slice(at, at + SLICE).map(toRequest), view, log);
-      slices.push(Buffer.from(`${results.map(encodeNext).join('\n')}\n`));
+      slices.push(Buffer.from(results.map((result) => `${limited(result ? encode(result) : 'null')}\n`).join('')));
     }
     return Buffer.concat(slices);
   });
 
   bus.serve(
     riskQuery.batches,
-    async (batches) => {
-      const results = await answer(batches.flat().map(toRequest), view, log);
+    async (tuples) => {
+      const limited = sizeLimit();
+      const batches = tuples.map((batch) => batch.map(toRequest));
+      const results = await answer(batches.flat(), view, log);
       let next = 0;
-      return Buffer.from(
-        batches
-          .map(
-            (tuples) =>
-              JSON.stringify({
-                results: tuples.map(([product, version]) => {
-                  const result = results[next++];
-                  return { product, version, error: result ? null : ITEM_FAILED, result };
-                }),
-                count: tuples.length,
-              }) + '\n',
-          )
-          .join(''),
-      );
+      const nextRow = (request: CheckRequest) => limited(encodeRow(request, results[next++] ?? null));
+      return Buffer.concat(batches.map((batch) => Buffer.from(`${encodeBatch(batch.map(nextRow))}\n`)));
     },
     { onePerTurn: true },
   );

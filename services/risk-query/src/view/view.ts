@@ -4,6 +4,7 @@ import { splitSubject, type Catalog, type PackageData, type Records, type Target
 import type { Database, Sql } from '@assay/event-store';
 import { coalesce, Unavailable } from '@assay/runtime';
 import { feedStates } from '../advisories/feeds.ts';
+import { CandidateCache } from './candidate-cache.ts';
 import { changesBetween, currentGeneration } from './changes.ts';
 import { datasetOf, type Dataset } from './dataset.ts';
 import { NO_RECORDS, PackageCache } from './package-cache.ts';
@@ -23,6 +24,7 @@ export class View implements Catalog {
   subjects = new Map<string, Records>();
   readonly references = new References();
   readonly registries = this.references.registries;
+  readonly candidates = new CandidateCache(this);
   private readonly packages: PackageCache;
   private confirmedAtMs = -Infinity;
 
@@ -82,6 +84,7 @@ export class View implements Catalog {
 
     if (changed.references?.length !== 0) this.packages.clear();
     this.replaceSubjects(changed.subjects, found);
+    this.candidates.clear();
     this.dataset = dataset;
     this.generation = generation;
   }
