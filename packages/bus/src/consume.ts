@@ -13,7 +13,8 @@ const RETRY_MS = 250;
 
 const consumed = counter('assay_events_consumed_total', 'Events taken from a stream', 'stream', 'outcome');
 
-export interface Delivery<Event> {
+/** An event as a consumer gets it. */
+export interface Received<Event> {
   event: Event;
   subject: string;
   /** The same for every delivery of this event, for events that bring no id. */
@@ -31,7 +32,7 @@ export interface Handler<Event> {
   /** An event for which this throws goes to the dead-letter stream, with the error's message as the reason. */
   parse: (json: unknown, subject: string) => Event;
   /** Must commit before it resolves, and must be idempotent. When it throws, the events come again. */
-  apply: (deliveries: Delivery<Event>[]) => Promise<unknown>;
+  apply: (received: Received<Event>[]) => Promise<unknown>;
   /** How long an unordered consumer rests between commits, so that a busy stream shares them. */
   restMs?: number;
 }
@@ -56,7 +57,7 @@ export function consume<Event>(
   }
 
   /** A message holds one event or an array of them. */
-  async function read(message: JsMsg): Promise<Delivery<Event>[]> {
+  async function read(message: JsMsg): Promise<Received<Event>[]> {
     let items: unknown[];
     try {
       const json = decodeEvent(message.data, message.headers);
@@ -65,12 +66,12 @@ export function consume<Event>(
       await bury(message, 0, message.string(), `not JSON: ${(error as Error).message}`);
       return [];
     }
-    const deliveries: Delivery<Event>[] = [];
+    const received: Received<Event>[] = [];
     const id = brokerIdOf(message);
     const brokerTime = new Date(message.info.timestampNanos / 1e6);
     for (const [position, item] of items.entries()) {
       try {
-        deliveries.push({
+        received.push({
           event: handler.parse(item, message.subject),
           subject: message.subject,
           brokerId: `${id}-${position}`,
@@ -80,18 +81,18 @@ export function consume<Event>(
         await bury(message, position, textOf(item, message), (error as Error).message);
       }
     }
-    return deliveries;
+    return received;
   }
 
   async function handle(messages: JsMsg[]): Promise<void> {
-    const deliveries: Delivery<Event>[] = [];
-    for (const message of messages) deliveries.push(...(await read(message)));
+    const received: Received<Event>[] = [];
+    for (const message of messages) received.push(...(await read(message)));
     try {
       const parent = messages.map(traceparentOf).find(Boolean);
-      const apply = () => handler.apply(deliveries);
-      if (deliveries.length > 0)
+      const apply = () => handler.apply(received);
+      if (received.length > 0)
         await (parent || consumer.ordered ? tracing.incoming(`consume ${stream}`, parent, apply) : apply());
-      consumed.inc({ stream, outcome: 'applied' }, deliveries.length);
+      consumed.inc({ stream, outcome: 'applied' }, received.length);
     } catch (error) {
       if (!isPermanent(error)) throw error;
       const [only] = messages;

@@ -5,7 +5,7 @@ import { histogram, Rejected, tracing, Unavailable } from '@assay/runtime';
 import { ErrorCode, NatsError, type Msg, type Subscription } from 'nats';
 import type { Link } from './connection.ts';
 import { headersOf, traceparentOf } from './headers.ts';
-import { parcels } from './parcels.ts';
+import { chunking } from './chunks.ts';
 
 const DEFAULT_TIMEOUT_MS = 4000;
 const FAULT_HEADER = 'Assay-Fault';
@@ -29,7 +29,7 @@ function errorOf(fault: string, message: string): Error {
 }
 
 export function requests(link: Link) {
-  const { pack, unpack, collected } = parcels(link);
+  const { pack, unpack, collected } = chunking(link);
   const subscriptions: Subscription[] = [];
   const inHand = new Set<Promise<void>>();
 

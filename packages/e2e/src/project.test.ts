@@ -3,10 +3,10 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { SERVICES } from '@assay/stack';
 import { expect, test } from 'vitest';
-import { MIGRATIONS as ingest } from '../../../services/ingest/src/store/migrations.ts';
-import { MIGRATIONS as metering } from '../../../services/metering/src/store/schema.ts';
+import { MIGRATIONS as ingest } from '../../../services/ingest/src/migrations.ts';
+import { MIGRATIONS as metering } from '../../../services/metering/src/migrations.ts';
 import { MIGRATIONS as riskQuery } from '../../../services/risk-query/src/migrations.ts';
-import { MIGRATIONS as dispatcher } from '../../../services/webhook-dispatcher/src/store/log.ts';
+import { MIGRATIONS as dispatcher } from '../../../services/webhook-dispatcher/src/migrations.ts';
 
 const read = (path) => readFileSync(path, 'utf8');
 
@@ -68,6 +68,7 @@ test('no migration has changed', () => {
       "metering sign-ins e8eb12d96a15",
       "riskQuery event-log c65af987649d",
       "riskQuery changes 143305f4e709",
+      "riskQuery advisories 0b1e80f6b94c",
       "dispatcher event-log c65af987649d",
     ]
   `);

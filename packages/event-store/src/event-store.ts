@@ -1,73 +1,115 @@
 import { randomUUID } from 'node:crypto';
 import { Unavailable } from '@assay/runtime';
 import type { Database, Sql } from './database.ts';
+import type { Decider, Decision } from './decider.ts';
+import { eventCodec, type EventOf, type EventSchemas, type Recorded, type StoredEvent, type Upcast } from './events.ts';
+import { applyAll, type Projection } from './projection.ts';
+import { rebuilder } from './rebuild.ts';
 
-interface Typed {
-  type: string;
+interface Definition<Schemas extends EventSchemas> {
+  events: Schemas;
+  upcasts?: { [Type in keyof Schemas & string]?: Upcast[] };
+  projections: Projection<EventOf<Schemas>>[];
+  /** What other systems should hear of an event. The outbox relays it once, and a replay does not. */
+  announce?(recorded: Recorded<EventOf<Schemas>>): { subject: string; payload: object } | undefined;
 }
 
-export interface NewEvent<Event> {
+/** A command and the stream that it is for. */
+export interface Addressed<Command> {
   stream: string;
-  /** The event's place in its stream, from 1. Two writers cannot take the same one. */
-  version: number;
-  id?: string;
-  event: Event;
+  command: Command;
+  /** The id of the first event that the command causes. It is random when absent. */
+  eventId?: string;
 }
 
-export interface Recorded<Event> extends Required<NewEvent<Event>> {
-  time: Date;
+interface Options<State, Command> {
+  time?: Date;
+  /** Reads the streams' states from a projection, where folding their events would cost too much. */
+  load?: (sql: Sql, commands: Addressed<Command>[]) => Promise<Map<string, State>>;
 }
 
-interface Aggregate<State, Event> {
-  initial: State;
-  evolve: (state: State, event: Event, time: Date) => State;
-}
-
-interface Definition<Event> {
-  /** Each projection's name and the SQL that creates it. A rebuild drops them all. */
-  projections: Record<string, string>;
-  /** Applies events, in order, in the transaction that appends them and again on a rebuild. */
-  project(sql: Sql, events: Recorded<Event>[]): Promise<void>;
-  /** Completes a rebuild from whatever else the service keeps. */
-  afterReplay?(sql: Sql): Promise<void>;
-  /** What other systems should hear of an event. It is relayed by the outbox and never by a replay. */
-  announce?(recorded: Recorded<Event>): { subject: string; payload: object } | undefined;
-}
-
-const REPLAY_PAGE = 2000;
 const MAX_ATTEMPTS = 50;
 
 const isVersionConflict = (error: unknown) =>
   (error as { constraint?: string }).constraint === 'events_stream_version_key';
 
-export function eventStore<Event extends Typed>(db: Database, definition: Definition<Event>) {
-  const COLUMNS = 'position, stream, version, id, time, data AS event';
-  const tables = Object.keys(definition.projections);
+async function lastVersions(sql: Sql, streams: string[]): Promise<Map<string, number>> {
+  const rows = await sql.query<{ stream: string; version: number }>(
+    `SELECT name AS stream, version FROM unnest($1::text[]) AS name,
+       LATERAL (SELECT version FROM events WHERE stream = name ORDER BY version DESC LIMIT 1) AS last`,
+    [streams],
+  );
+  return new Map(rows.map(({ stream, version }) => [stream, version]));
+}
 
-  async function append(sql: Sql, events: NewEvent<Event>[], time: Date): Promise<void> {
-    if (events.length === 0) return;
-    const recorded = events.map((entry) => ({ ...entry, id: entry.id ?? randomUUID(), time }));
+export function eventStore<Schemas extends EventSchemas>(db: Database, definition: Definition<Schemas>) {
+  type Event = EventOf<Schemas>;
+  const codec = eventCodec(definition.events, definition.upcasts);
+
+  async function append(sql: Sql, recorded: Recorded<Event>[], time: Date): Promise<void> {
+    if (recorded.length === 0) return;
     // JSON.stringify writes no raw line break, so one can separate the events without any escaping.
     await sql.query(
-      `INSERT INTO events (stream, version, id, type, data, time)
-       SELECT stream, version, id, type, data::json, $6
-       FROM unnest($1::text[], $2::int[], $3::text[], $4::text[], string_to_array($5, E'\\n')) AS e (stream, version, id, type, data)`,
+      `INSERT INTO events (stream, version, id, type, schema_version, data, time)
+       SELECT stream, version, id, type, schema_version, data::json, $7
+       FROM unnest($1::text[], $2::int[], $3::text[], $4::text[], $5::int[], string_to_array($6, E'\\n'))
+         AS e (stream, version, id, type, schema_version, data)`,
       [
         recorded.map(({ stream }) => stream),
         recorded.map(({ version }) => version),
         recorded.map(({ id }) => id),
         recorded.map(({ event }) => event.type),
+        recorded.map(({ event }) => codec.currentVersion(event.type)),
         recorded.map(({ event }) => JSON.stringify(event)).join('\n'),
         time,
       ],
     );
-    await definition.project(sql, recorded);
+    await applyAll(sql, definition.projections, recorded);
     for (const { subject, payload } of recorded.flatMap((entry) => definition.announce?.(entry) ?? [])) {
       await sql.query('INSERT INTO outbox (subject, payload) VALUES ($1, $2)', [subject, JSON.stringify(payload)]);
     }
   }
 
-  /** Runs `work` again, on fresh state, when another writer took one of its versions first. */
+  async function fold<State>(sql: Sql, decider: Decider<State, never, Event, unknown>, streams: string[]) {
+    const history = await sql.query<StoredEvent>('SELECT * FROM events WHERE stream = ANY($1) ORDER BY version', [
+      streams,
+    ]);
+    const states = new Map<string, State>();
+    for (const past of history.flatMap(codec.read))
+      states.set(past.stream, decider.evolve(states.get(past.stream) ?? decider.initial, past.event, past));
+    return states;
+  }
+
+  /** Decides the commands in order, each on the state that the earlier ones left, and appends their events. */
+  async function executeAll<State, Command, Own extends Event, Refusal>(
+    sql: Sql,
+    decider: Decider<State, Command, Own, Refusal>,
+    commands: Addressed<Command>[],
+    { time = new Date(), load }: Options<State, Command> = {},
+  ): Promise<Decision<Own, Refusal>[]> {
+    if (commands.length === 0) return [];
+    const streams = [...new Set(commands.map(({ stream }) => stream))];
+    // Versions are read before states. A writer that gets in between takes the next version, and `transact` retries.
+    const versions = await lastVersions(sql, streams);
+    const states = await (load ? load(sql, commands) : fold(sql, decider, streams));
+
+    const recorded: Recorded<Event>[] = [];
+    const decisions = commands.map(({ stream, command, eventId }) => {
+      const decision = decider.decide(states.get(stream) ?? decider.initial, command);
+      for (const [at, event] of 'events' in decision ? decision.events.entries() : []) {
+        const version = (versions.get(stream) ?? 0) + 1;
+        const entry = { stream, version, id: (at === 0 && eventId) || randomUUID(), time, event };
+        versions.set(stream, version);
+        states.set(stream, decider.evolve(states.get(stream) ?? decider.initial, event, entry));
+        recorded.push(entry);
+      }
+      return decision;
+    });
+    await append(sql, recorded, time);
+    return decisions;
+  }
+
+  /** A transaction for `executeAll`. It runs again, on fresh state, when another writer took one of its versions. */
   async function transact<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result> {
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       try {
@@ -79,78 +121,16 @@ export function eventStore<Event extends Typed>(db: Database, definition: Defini
     throw new Unavailable('Too many changes at once. Try again shortly.');
   }
 
-  /** Folds one stream, lets `decide` answer with events or a refusal, and appends them. Returns the new state. */
-  function execute<State, Refusal extends { refused: string }>(
-    aggregate: Aggregate<State, Event>,
+  /** One command, in a transaction of its own. */
+  async function execute<State, Command, Own extends Event, Refusal>(
+    decider: Decider<State, Command, Own, Refusal>,
     stream: string,
-    decide: (state: State) => { events: Event[] } | Refusal,
+    command: Command,
     time = new Date(),
-  ): Promise<{ state: State } | Refusal> {
-    return transact(async (sql) => {
-      const history = await sql.query<Recorded<Event>>(
-        `SELECT ${COLUMNS} FROM events WHERE stream = $1 ORDER BY version`,
-        [stream],
-      );
-      const state = history.reduce(
-        (folded, past) => aggregate.evolve(folded, past.event, past.time),
-        aggregate.initial,
-      );
-      const decision = decide(state);
-      if ('refused' in decision) return decision;
-      await append(
-        sql,
-        decision.events.map((event, at) => ({ stream, version: history.length + at + 1, event })),
-        time,
-      );
-      return { state: decision.events.reduce((folded, event) => aggregate.evolve(folded, event, time), state) };
-    });
+  ) {
+    const [decision] = await transact((sql) => executeAll(sql, decider, [{ stream, command }], { time }));
+    return decision as Decision<Own, Refusal>;
   }
 
-  async function replay(sql: Sql): Promise<number> {
-    // Writers wait here, so no event falls between the replay and the commit.
-    await sql.query(`LOCK events IN SHARE MODE; DROP TABLE IF EXISTS ${tables.join(', ')}`);
-    await sql.query(Object.values(definition.projections).join(';\n'));
-    let count = 0;
-    for (let after = 0; ;) {
-      const page = await sql.query<Recorded<Event> & { position: number }>(
-        `SELECT ${COLUMNS} FROM events WHERE position > $1 ORDER BY position LIMIT ${REPLAY_PAGE}`,
-        [after],
-      );
-      if (page.length === 0) break;
-      await definition.project(sql, page);
-      count += page.length;
-      after = page.at(-1)?.position ?? after;
-    }
-    await definition.afterReplay?.(sql);
-    return count;
-  }
-
-  async function rebuildIf(needed: (sql: Sql) => Promise<boolean>): Promise<number> {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return await db.transaction(async (sql) => {
-          await sql.query(`SELECT pg_advisory_xact_lock(hashtext(current_schema() || '.rebuild'))`);
-          return (await needed(sql)) ? replay(sql) : 0;
-        }, 'patient');
-      } catch (error) {
-        // Running transactions take the same tables in other orders, so PostgreSQL may pick this one as a deadlock's victim.
-        if (!(error instanceof Unavailable) || attempt === 5) throw error;
-      }
-    }
-  }
-
-  return {
-    append,
-    transact,
-    execute,
-    /** Drops the projections and replays the log in one transaction. Returns the number of events. */
-    rebuild: () => rebuildIf(() => Promise.resolve(true)),
-    /** Builds the projections on a first start, and whenever one of them has been dropped. */
-    ensureProjections: () =>
-      rebuildIf(
-        async (sql) =>
-          (await sql.query('SELECT FROM unnest($1::text[]) AS name WHERE to_regclass(name) IS NULL', [tables])).length >
-          0,
-      ),
-  };
+  return { execute, executeAll, transact, ...rebuilder(db, definition.projections, codec.read) };
 }

@@ -1,5 +1,8 @@
 export { connectDatabase, type Database, type Session, type Sql, type Transaction } from './database.ts';
-export { eventStore, type NewEvent, type Recorded } from './event-store.ts';
+export type { Decider, Decision } from './decider.ts';
+export { eventStore, type Addressed } from './event-store.ts';
+export type { EventOf, Recorded, Upcast } from './events.ts';
+export type { Projection } from './projection.ts';
 export { openDatabase } from './open.ts';
 export { relayOutbox } from './outbox.ts';
 export { EVENT_LOG, migrate, type Migration } from './migrate.ts';

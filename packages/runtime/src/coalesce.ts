@@ -18,9 +18,8 @@ interface Waiter<Input, Output> {
 }
 
 /**
- * Calls that wait at the same moment share one run of `work`. No call waits for company: an idle system sends each
- * alone and a busy one sends large groups. `work` returns an output per input, and an Error in its place fails only
- * that call.
+ * Groups calls into shared runs of `work`. An idle system sends a call at once, and only calls that would have to wait
+ * anyway are grouped. `work` returns an output per input, and an Error in its place fails only that call.
  */
 export function coalesce<Input, Output>(
   { name, concurrency, maxGroup }: Options,

@@ -6,7 +6,7 @@ import { Settings } from './settings.ts';
 import { liveSources } from './sources/live/index.ts';
 import { feedStatuses } from './store/feeds.ts';
 import { readJob, submitJob } from './store/jobs.ts';
-import { MIGRATIONS } from './store/migrations.ts';
+import { MIGRATIONS } from './migrations.ts';
 import { worker } from './worker.ts';
 
 await runService('ingest', Settings, async (service, settings) => {

@@ -3,25 +3,27 @@ import { AdvisoriesChanged, CONSUMERS, ingest, MAX_STALENESS_MS, rebuild, riskQu
 import { readCompromise } from '@assay/domain';
 import { openDatabase } from '@assay/event-store';
 import { gauge, runService } from '@assay/runtime';
-import { catalog } from './catalog/catalog.ts';
-import { serveChecks } from './checks/handlers.ts';
-import { describeCve } from './catalog/cve.ts';
-import { watchFeeds } from './advisories/feed-metrics.ts';
-import { View } from './view/view.ts';
-import { Settings } from './settings.ts';
 import { applyAdvisories } from './advisories/apply.ts';
-import { prune } from './view/changes.ts';
+import { watchFeeds } from './advisories/feed-metrics.ts';
 import { marksIn, reconcileFeeds } from './advisories/feeds.ts';
-import { incidentLog } from './incidents/store.ts';
-import { recordsOfCve } from './view/reads.ts';
+import { lacksAdvisoryTable, resetAdvisories } from './advisories/tables.ts';
+import { catalog } from './catalog/catalog.ts';
+import { describeCve } from './catalog/cve.ts';
+import { serveChecks } from './checks/handlers.ts';
+import { recordIncidents } from './incidents/record.ts';
 import { MIGRATIONS } from './migrations.ts';
+import { Settings } from './settings.ts';
+import { openStore } from './store.ts';
+import { prune } from './view/changes.ts';
+import { recordsOfCve } from './view/reads.ts';
+import { View } from './view/view.ts';
 
 const BACKLOG_WAIT_MS = 10_000;
 
 await runService('risk-query', Settings, async (service, settings) => {
   const db = await openDatabase(service, settings, MIGRATIONS);
-  const incidents = incidentLog(db);
-  await incidents.ensureProjections();
+  const store = openStore(db);
+  await ((await lacksAdvisoryTable(db)) ? store.rebuild(resetAdvisories) : store.ensureProjections());
   service.every(60_000, 'pruning', () => prune(db));
 
   const view = new View(db, settings.RISK_CACHE_MB * 1024 * 1024);
@@ -32,13 +34,13 @@ await runService('risk-query', Settings, async (service, settings) => {
   const bus = await openBus(service, settings);
   bus.consume(CONSUMERS.advisories, {
     parse: (json) => parseEvent(AdvisoriesChanged, json),
-    async apply(deliveries) {
-      for (const { event } of deliveries) await applyAdvisories(db, event);
+    async apply(received) {
+      for (const { event } of received) await applyAdvisories(db, event);
     },
   });
   bus.consume(CONSUMERS.incidents, {
     parse: readCompromise,
-    apply: (deliveries) => incidents.record(deliveries).then(following.wake),
+    apply: (received) => recordIncidents(store, received).then(following.wake),
   });
 
   // Compromises that were acknowledged while no replica ran must show in the first answer.
@@ -69,7 +71,7 @@ await runService('risk-query', Settings, async (service, settings) => {
   }));
   bus.serve(riskQuery.marks, (buckets) => marksIn(db, buckets));
   bus.serve(rebuild('risk-query'), async () => {
-    const events = await incidents.rebuild();
+    const events = await store.rebuild(resetAdvisories);
     await view.sync([]);
     digestsWanted = true;
     asking.wake();

@@ -3,41 +3,43 @@ import { CONSUMERS, rebuild, webhooks } from '@assay/contracts';
 import { readCompromise } from '@assay/domain';
 import { openDatabase } from '@assay/event-store';
 import { runService } from '@assay/runtime';
-import { watchBacklog } from './backlog-metrics.ts';
+import { attempter } from './deliveries/attempt.ts';
+import { watchBacklog } from './deliveries/backlog-metrics.ts';
+import { deliveries as openDeliveries } from './deliveries/deliveries.ts';
+import { startWorker } from './deliveries/worker.ts';
 import { addressGuard } from './egress/guard.ts';
 import { systemResolver, tlsConnector } from './egress/network.ts';
 import { sender } from './egress/sender.ts';
-import { fanOut } from './fan-out.ts';
-import { secretBox } from './secrets.ts';
+import { fanOut } from './fan-out/fan-out.ts';
+import { MIGRATIONS } from './migrations.ts';
 import { Settings } from './settings.ts';
-import { dispatcherLog, MIGRATIONS } from './store/log.ts';
-import { subscriptions as openSubscriptions } from './subscriptions.ts';
-import { startWorker } from './worker.ts';
+import { openStore } from './store.ts';
+import { secretBox } from './subscriptions/secrets.ts';
+import { subscriptions as openSubscriptions } from './subscriptions/subscriptions.ts';
 
 await runService('webhook-dispatcher', Settings, async (service, settings) => {
   const db = await openDatabase(service, settings, MIGRATIONS);
-  const log = dispatcherLog(db);
-  await log.ensureProjections();
+  const store = openStore(db);
+  await store.ensureProjections();
 
   const guard = addressGuard(settings.WEBHOOK_ALLOW_CIDRS, systemResolver());
   const secrets = secretBox(settings.WEBHOOK_ENCRYPTION_KEY, settings.WEBHOOK_PREVIOUS_KEYS);
-  const subscriptions = openSubscriptions(db, log, guard, secrets);
+  const subscriptions = openSubscriptions(db, store, guard, secrets);
   await subscriptions.assertSecretsOpen();
+  const deliveries = openDeliveries(store);
   const send = sender(guard, tlsConnector());
-  const worker = startWorker(service, { db, log, secrets, send, cycleMs: settings.WEBHOOK_CYCLE_SECONDS * 1000 });
+  const cycleMs = settings.WEBHOOK_CYCLE_SECONDS * 1000;
+  const worker = startWorker(service, db, attempter({ store, secrets, send, log: service.log, cycleMs }));
 
   watchBacklog(db);
 
   const bus = await openBus(service, settings);
-  bus.consume(CONSUMERS.fanOut, {
-    parse: readCompromise,
-    apply: (deliveries) => fanOut(log, deliveries).then(worker.wake),
-  });
+  bus.consume(CONSUMERS.fanOut, { parse: readCompromise, apply: (events) => fanOut(store, events).then(worker.wake) });
   bus.serve(webhooks.list, ({ account_id }) => subscriptions.list(account_id));
   bus.serve(webhooks.subscribe, (request) => subscriptions.subscribe(request));
   bus.serve(webhooks.unsubscribe, (request) => subscriptions.unsubscribe(request));
-  bus.serve(webhooks.deliveries, subscriptions.deliveries);
-  bus.serve(webhooks.test, (request) => subscriptions.test(request).finally(worker.wake));
-  bus.serve(webhooks.retry, (request) => subscriptions.retry(request).finally(worker.wake));
-  bus.serve(rebuild('webhook-dispatcher'), async () => ({ events: await log.rebuild() }));
+  bus.serve(webhooks.deliveries, deliveries.list);
+  bus.serve(webhooks.test, (request) => deliveries.test(request).finally(worker.wake));
+  bus.serve(webhooks.retry, (request) => deliveries.retry(request).finally(worker.wake));
+  bus.serve(rebuild('webhook-dispatcher'), async () => ({ events: await store.rebuild() }));
 });

@@ -1,26 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { isRefusal, type Identity, type LinkedIdentity } from '@assay/contracts';
 import type { Database } from '@assay/event-store';
-import { evolve, type AccountEvent, type State } from '../rules/account.ts';
-import type { AccountLog } from '../store/account-log.ts';
+import type { Accounts } from '../accounts/accounts.ts';
 
 /** An identity belongs to one account. That rule spans accounts, so the projection's primary key holds it. */
 function unlessTaken(error: unknown): undefined {
   if ((error as { constraint?: string }).constraint !== 'identities_pkey') throw error;
 }
 
-export function identities(db: Database, log: AccountLog, now: () => number) {
-  const append = (account: string, eventsFor: (state: State) => AccountEvent[] | undefined) =>
-    log.execute(
-      { initial: null, evolve },
-      account,
-      (state) => {
-        const events = eventsFor(state);
-        return events ? { events } : { refused: 'unknown_account' as const };
-      },
-      new Date(now()),
-    );
-
+export function identities(db: Database, { run }: Accounts) {
   async function ownerOf({ issuer, subject }: Identity): Promise<string | undefined> {
     const [row] = await db.query<LinkedIdentity>(
       'SELECT account_id FROM identities WHERE issuer = $1 AND subject = $2',
@@ -40,19 +28,14 @@ export function identities(db: Database, log: AccountLog, now: () => number) {
 
     /** Of two first sign-ins at once, one makes the account and both get its id. */
     async register(identity: Identity, name: string) {
-      await append(randomUUID(), () => [
-        { type: 'AccountCreated', name, tier: 'free', included_calls: 0 },
-        { type: 'IdentityLinked', ...identity },
-      ]).catch(unlessTaken);
+      await run(randomUUID(), { type: 'SignUp', name, identity }).catch(unlessTaken);
       return ownerOf(identity);
     },
 
     async link({ account_id, ...identity }: LinkedIdentity) {
       if (!(await ownerOf(identity))) {
-        const outcome = await append(account_id, (state) =>
-          state ? [{ type: 'IdentityLinked', ...identity }] : undefined,
-        ).catch(unlessTaken);
-        if (isRefusal(outcome)) return outcome;
+        const outcome = await run(account_id, { type: 'LinkIdentity', identity }).catch(unlessTaken);
+        if (isRefusal(outcome)) return { refused: 'unknown_account' as const };
       }
       return (await ownerOf(identity)) === account_id
         ? { account_id, ...identity }
@@ -62,7 +45,7 @@ export function identities(db: Database, log: AccountLog, now: () => number) {
     async unlink(identity: Identity) {
       const account_id = await ownerOf(identity);
       if (!account_id) return { refused: 'unknown_identity' as const };
-      await append(account_id, () => [{ type: 'IdentityUnlinked', ...identity }]);
+      await run(account_id, { type: 'UnlinkIdentity', identity });
       return { account_id, ...identity };
     },
   };

@@ -1,31 +1,12 @@
-import {
-  LOGIN_LINK_TTL_MINUTES,
-  newToken,
-  portalKeyId,
-  SESSION_TTL_HOURS,
-  type Identity,
-  type Session,
-} from '@assay/contracts';
+import { LOGIN_LINK_TTL_MINUTES, portalKeyId, SESSION_TTL_HOURS, type Identity, type Session } from '@assay/contracts';
 import type { Database } from '@assay/event-store';
-import { decide, evolve } from '../rules/account.ts';
-import type { AccountLog } from '../store/account-log.ts';
+import type { Accounts } from '../accounts/accounts.ts';
 
 type OfAccount = { account_id: string };
 
 /** Sessions and one-time links, known only by the hashes of their tokens. */
-export function sessions(db: Database, log: AccountLog, now: () => number) {
+export function sessions(db: Database, { ensurePortalKey }: Accounts, now: () => number) {
   const inMinutes = (minutes: number) => new Date(now() + minutes * 60_000);
-
-  /** Made at the first sign-in, so that an account that never uses the portal has no such key. */
-  function ensurePortalKey(accountId: string) {
-    const key = { key_id: portalKeyId(accountId), name: 'Portal', hash: newToken().hash, prefix: 'built-in' };
-    return log.execute(
-      { initial: null, evolve },
-      accountId,
-      (state) => (state?.keys[key.key_id] ? { events: [] } : decide(state, { type: 'CreateKey', ...key })),
-      new Date(now()),
-    );
-  }
 
   return {
     async createLink(account_id: string, hash: string) {

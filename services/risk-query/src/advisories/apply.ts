@@ -1,8 +1,8 @@
 import type { AdvisoriesChanged } from '@assay/contracts';
 import { cvesOf } from '@assay/domain';
 import type { Database, Sql } from '@assay/event-store';
-import { changing } from '../view/changes.ts';
-import { ALIAS_PREFIX, REFERENCE_PREFIX } from '../migrations.ts';
+import { changing, REFERENCE_PREFIX } from '../view/changes.ts';
+import { ALIAS_PREFIX } from './tables.ts';
 
 type Change = AdvisoriesChanged['records'][number];
 

@@ -1,5 +1,7 @@
 import type { Sql } from '@assay/event-store';
-import { REFERENCE_PREFIX } from '../migrations.ts';
+
+/** In `changes`, marks the key of a reference record. */
+export const REFERENCE_PREFIX = 'reference:';
 
 /**
  * Every write goes through here. Writers take turns on the generation row, so generations become visible in order and

@@ -1,7 +1,7 @@
 import type { Facts, Reference, Span } from '@assay/contracts';
 import type { Claim, SubjectRecords } from '@assay/domain';
 import type { Sql } from '@assay/event-store';
-import { ALIAS_PREFIX } from '../migrations.ts';
+import { ALIAS_PREFIX } from '../advisories/tables.ts';
 
 /** Which subjects have advisories and which have incidents, among the given ones or (null) among all. */
 export async function subjectsWithRecords(sql: Sql, subjects: string[] | null) {

@@ -1,6 +1,6 @@
 import { Duplex } from 'node:stream';
 import { describe, expect, test, vi } from 'vitest';
-import { secretBox } from '../secrets.ts';
+import { secretBox } from '../subscriptions/secrets.ts';
 import { addressGuard } from './guard.ts';
 import { sender } from './sender.ts';
 

@@ -1,0 +1,61 @@
+import { Unavailable } from '@assay/runtime';
+import type { Database, Sql } from './database.ts';
+import type { Recorded, StoredEvent, Typed } from './events.ts';
+import { applyAll, outdated, recreate, type Projection } from './projection.ts';
+
+const PAGE = 2000;
+const MAX_ATTEMPTS = 5;
+
+export function rebuilder<Event extends Typed>(
+  db: Database,
+  all: Projection<Event>[],
+  read: (stored: StoredEvent) => Recorded<Event>[],
+) {
+  /** Returns the number of events that it replayed. */
+  async function replay(sql: Sql, projections: Projection<Event>[]): Promise<number> {
+    if (projections.length === 0) return 0;
+    // Writers wait here, so no event falls between the replay and the commit.
+    await sql.query('LOCK events IN SHARE MODE');
+    await recreate(sql, projections);
+    let count = 0;
+    for (let after = 0; ;) {
+      const page = await sql.query<StoredEvent>(
+        `SELECT * FROM events WHERE position > $1 AND type = ANY($2) ORDER BY position LIMIT ${PAGE}`,
+        [after, projections.flatMap(({ types }) => types)],
+      );
+      if (page.length === 0) break;
+      await applyAll(sql, projections, page.flatMap(read));
+      count += page.length;
+      after = page.at(-1)?.position ?? after;
+    }
+    for (const projection of projections) await projection.afterReplay?.(sql);
+    return count;
+  }
+
+  /** Runs `work` in one transaction, one replica at a time. */
+  async function exclusively(work: (sql: Sql) => Promise<number>): Promise<number> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await db.transaction(async (sql) => {
+          await sql.query(`SELECT pg_advisory_xact_lock(hashtext(current_schema() || '.rebuild'))`);
+          return work(sql);
+        }, 'patient');
+      } catch (error) {
+        // Other transactions lock the same tables in other orders, so PostgreSQL may abort this one as a deadlock.
+        if (!(error instanceof Unavailable) || attempt === MAX_ATTEMPTS) throw error;
+      }
+    }
+  }
+
+  return {
+    /** Rebuilds every projection, and then runs `andThen` in the same transaction. Returns the number of events. */
+    rebuild: (andThen?: (sql: Sql) => Promise<void>) =>
+      exclusively(async (sql) => {
+        const count = await replay(sql, all);
+        await andThen?.(sql);
+        return count;
+      }),
+    /** Builds the projections that are missing or have a new version, and no others. */
+    ensureProjections: () => exclusively(async (sql) => replay(sql, await outdated(sql, all))),
+  };
+}

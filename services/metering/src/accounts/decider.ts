@@ -1,0 +1,99 @@
+import type { Tier } from '@assay/api';
+import { MAX_ACTIVE_KEYS, type Identity, type Key } from '@assay/contracts';
+import type { Decider, Decision } from '@assay/event-store';
+import type { AccountEvent } from './events.ts';
+
+interface NewKey {
+  key_id: string;
+  hash: string;
+}
+
+export type AccountCommand =
+  | { type: 'CreateAccount'; name: string; tier: Tier; included_calls: number }
+  | { type: 'SignUp'; name: string; identity: Identity }
+  | { type: 'ChangeTier'; tier: Tier }
+  | { type: 'ChangeIncludedCalls'; included_calls: number }
+  | ({ type: 'CreateKey'; name: string; prefix: string; self_service?: boolean } & NewKey)
+  | ({ type: 'EnsurePortalKey' } & NewKey)
+  | { type: 'ChangeKey'; key_id: string; change: { status: 'revoked' | 'retired' } | { name: string } }
+  | { type: 'LinkIdentity' | 'UnlinkIdentity'; identity: Identity };
+
+type Refusal = 'unknown_account' | 'not_platform' | 'unknown_key' | 'built_in_key' | 'too_many_keys';
+
+interface Account {
+  tier: Tier;
+  keys: ReadonlyMap<string, { status: Key['status']; builtIn: boolean }>;
+}
+
+export const KEY_STATUS_AFTER = { KeyRevoked: 'revoked', KeyRetired: 'retired' } as const;
+
+const activeKeys = ({ keys }: Account) =>
+  [...keys.values()].filter(({ status, builtIn }) => status === 'active' && !builtIn).length;
+
+function decide(account: Account | null, command: AccountCommand): Decision<AccountEvent, Refusal> {
+  if (command.type === 'CreateAccount') {
+    if (command.included_calls > 0 && command.tier !== 'platform') return { refused: 'not_platform' };
+    return { events: account ? [] : [{ ...command, type: 'AccountCreated' }] };
+  }
+  if (command.type === 'SignUp') {
+    const created = { type: 'AccountCreated', name: command.name, tier: 'free', included_calls: 0 } as const;
+    return { events: account ? [] : [created, { type: 'IdentityLinked', ...command.identity }] };
+  }
+  if (!account) return { refused: 'unknown_account' };
+  switch (command.type) {
+    case 'ChangeTier':
+      return { events: command.tier === account.tier ? [] : [{ type: 'TierChanged', tier: command.tier }] };
+    case 'ChangeIncludedCalls':
+      return account.tier === 'platform'
+        ? { events: [{ ...command, type: 'IncludedCallsChanged' }] }
+        : { refused: 'not_platform' };
+    case 'CreateKey': {
+      const { self_service, ...key } = command;
+      // The cap is on what customers make themselves. An operator may go past it.
+      if (self_service && activeKeys(account) >= MAX_ACTIVE_KEYS) return { refused: 'too_many_keys' };
+      return { events: [{ ...key, type: 'KeyCreated', built_in: false }] };
+    }
+    case 'EnsurePortalKey':
+      if (account.keys.has(command.key_id)) return { events: [] };
+      return { events: [{ ...command, type: 'KeyCreated', name: 'Portal', prefix: 'built-in', built_in: true }] };
+    case 'ChangeKey': {
+      const { key_id, change } = command;
+      const key = account.keys.get(key_id);
+      if (!key) return { refused: 'unknown_key' };
+      if (key.builtIn) return { refused: 'built_in_key' };
+      if ('name' in change) return { events: [{ type: 'KeyRenamed', key_id, name: change.name }] };
+      if (key.status === change.status) return { events: [] };
+      return { events: [{ type: change.status === 'revoked' ? 'KeyRevoked' : 'KeyRetired', key_id }] };
+    }
+    case 'LinkIdentity':
+      return { events: [{ type: 'IdentityLinked', ...command.identity }] };
+    case 'UnlinkIdentity':
+      return { events: [{ type: 'IdentityUnlinked', ...command.identity }] };
+  }
+}
+
+function evolve(account: Account | null, event: AccountEvent): Account | null {
+  if (event.type === 'AccountCreated') return { tier: event.tier, keys: new Map() };
+  if (!account) return account;
+  const withKey = (id: string, status: Key['status'], builtIn = false) => ({
+    ...account,
+    keys: new Map(account.keys).set(id, { status, builtIn }),
+  });
+  switch (event.type) {
+    case 'TierChanged':
+      return { ...account, tier: event.tier };
+    case 'KeyCreated':
+      return withKey(event.key_id, 'active', event.built_in);
+    case 'KeyRevoked':
+    case 'KeyRetired':
+      return withKey(event.key_id, KEY_STATUS_AFTER[event.type]);
+    default:
+      return account;
+  }
+}
+
+export const accountDecider: Decider<Account | null, AccountCommand, AccountEvent, Refusal> = {
+  initial: null,
+  decide,
+  evolve,
+};

@@ -1,0 +1,42 @@
+import type { Migration, Sql } from '@assay/event-store';
+
+/** Rows of `affected` under `cve:<id>` lead from a CVE to the OSV records that name it as an alias. */
+export const ALIAS_PREFIX = 'cve:';
+
+const TABLES = ['records', 'affected', 'feeds', 'applied_events'];
+
+/** These tables are a replica of ingest's records, and not a projection of this service's log. */
+export const ADVISORY_MIGRATIONS: Migration[] = [
+  {
+    name: 'advisories',
+    sql: `
+      -- Format version 1 made these tables without a migration.
+      DO $$ BEGIN IF coalesce(
+        to_regclass('records'), to_regclass('affected'), to_regclass('feeds'), to_regclass('applied_events')) IS NULL THEN
+      CREATE TABLE records (
+        key text COLLATE "C" PRIMARY KEY,
+        feed text COLLATE "C" NOT NULL,
+        hash bigint NOT NULL,
+        is_reference boolean NOT NULL,
+        cves text[],
+        facts text,
+        detail text NOT NULL
+      );
+      CREATE INDEX ON records (key) WHERE is_reference;
+      CREATE TABLE affected (subject text COLLATE "C" NOT NULL, key text COLLATE "C" NOT NULL, spans text NOT NULL);
+      CREATE INDEX ON affected (subject);
+      CREATE INDEX ON affected (key);
+      CREATE TABLE feeds (feed text PRIMARY KEY, essential boolean NOT NULL, applied_at timestamptz, status jsonb);
+      CREATE TABLE applied_events (id text PRIMARY KEY, at timestamptz NOT NULL DEFAULT now());
+      END IF; END $$`,
+  },
+];
+
+export const lacksAdvisoryTable = async (sql: Sql) =>
+  (await sql.query('SELECT FROM unnest($1::text[]) AS name WHERE to_regclass(name) IS NULL', [TABLES])).length > 0;
+
+/** Makes the tables anew. Ingest fills them again, and no check is answered until it has. */
+export async function resetAdvisories(sql: Sql): Promise<void> {
+  await sql.query(`DROP TABLE IF EXISTS ${TABLES.join(', ')}`);
+  for (const migration of ADVISORY_MIGRATIONS) await sql.query(migration.sql);
+}

@@ -1,0 +1,48 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Sql } from '@assay/event-store';
+import { tracing, type Loop, type Service } from '@assay/runtime';
+import { leaseDue, type Leased } from './lease.ts';
+
+const POLL_MS = 250;
+/** The most attempts that one replica has under way. */
+const MAX_OPEN = 4000;
+/** The most attempts that are younger than SLOW_MS. Older ones do not count, so slow endpoints do not hold up others. */
+const MAX_STARTING = 64;
+const SLOW_MS = 200;
+
+/** Leases the deliveries that are due and attempts them, many at a time. */
+export function startWorker(service: Service, db: Sql, attempt: (delivery: Leased) => Promise<void>): Loop {
+  /** The number of attempts under way, by subscription. */
+  const open = new Map<string, number>();
+  const underWay = new Set<Promise<void>>();
+  let starting = 0;
+
+  function start(delivery: Leased): void {
+    const { subscription_id: subscription } = delivery;
+    open.set(subscription, (open.get(subscription) ?? 0) + 1);
+    starting++;
+    const running = tracing
+      .incoming('deliver webhook', delivery.traceparent ?? undefined, () => attempt(delivery))
+      .catch((err: unknown) => service.log.error({ err, delivery_id: delivery.id }, 'a delivery stays pending'))
+      .finally(() => {
+        const left = (open.get(subscription) ?? 1) - 1;
+        if (left > 0) open.set(subscription, left);
+        else open.delete(subscription);
+        underWay.delete(running);
+        loop.wake();
+      });
+    underWay.add(running);
+    void Promise.race([running, sleep(SLOW_MS)]).then(() => {
+      starting--;
+      loop.wake();
+    });
+  }
+
+  service.onStop(() => Promise.all(underWay));
+  const loop = service.every(POLL_MS, 'sending webhooks', async () => {
+    const room = Math.min(MAX_STARTING - starting, MAX_OPEN - underWay.size);
+    // A busy worker waits until it has room for several, so that it does not run one query per delivery.
+    if (room >= MAX_STARTING / 4) (await leaseDue(db, open, room, Date.now())).forEach(start);
+  });
+  return loop;
+}

@@ -1,0 +1,3 @@
+import { EVENT_LOG } from '@assay/event-store';
+
+export const MIGRATIONS = [EVENT_LOG];

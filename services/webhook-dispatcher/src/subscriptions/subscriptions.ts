@@ -1,0 +1,58 @@
+import { randomUUID } from 'node:crypto';
+import type { Subscription, SubscriptionRequest } from '@assay/api';
+import { isRefusal } from '@assay/contracts';
+import type { Database } from '@assay/event-store';
+import { cancelPending } from '../deliveries/commands.ts';
+import type { Guard } from '../egress/guard.ts';
+import type { Store } from '../store.ts';
+import { subscriptionDecider } from './decider.ts';
+import type { SecretBox } from './secrets.ts';
+
+const NOT_FOUND = { refused: 'not_found' as const };
+
+/** What an account can do with its subscriptions. Another account's are not found. */
+export function subscriptions(db: Database, store: Store, guard: Guard, secrets: SecretBox) {
+  return {
+    /** With the wrong key every delivery would fail, so the service refuses to start instead. */
+    async assertSecretsOpen(): Promise<void> {
+      const rows = await db.query<{ id: string; sealed_secret: string }>(
+        'SELECT id, sealed_secret FROM subscriptions WHERE deleted_at IS NULL',
+      );
+      for (const { id, sealed_secret } of rows) secrets.open(sealed_secret, id);
+    },
+
+    async list(accountId: string): Promise<Subscription[]> {
+      const rows = await db.query<Omit<Subscription, 'created_at'> & { created_at: Date }>(
+        'SELECT id, url, events, created_at FROM subscriptions WHERE account_id = $1 AND deleted_at IS NULL ORDER BY created_at, id',
+        [accountId],
+      );
+      return rows.map((row) => ({ ...row, created_at: row.created_at.toISOString() }));
+    },
+
+    async subscribe({ account_id, url, secret, events }: SubscriptionRequest & { account_id: string }) {
+      const reason = await guard.problemWith(url);
+      if (reason) return { refused: 'bad_url' as const, reason };
+      const subscription = { id: randomUUID(), url, events: [...new Set(events)] };
+      const sealed_secret = secrets.seal(secret, subscription.id);
+      const command = { type: 'Subscribe' as const, ...subscription, sealed_secret };
+      const time = new Date();
+      const decision = await store.execute(subscriptionDecider, account_id, command, time);
+      return 'refused' in decision
+        ? { refused: 'limit_reached' as const }
+        : { ...subscription, created_at: time.toISOString() };
+    },
+
+    /** Deletes the subscription and cancels its pending deliveries, in one transaction. */
+    async unsubscribe({ account_id, id }: { account_id: string; id: string }) {
+      const deleted = await store.transact(async (sql) => {
+        const [decision] = await store.executeAll(sql, subscriptionDecider, [
+          { stream: account_id, command: { type: 'Unsubscribe', id } },
+        ]);
+        if (isRefusal(decision)) return false;
+        await cancelPending(store, sql, id);
+        return true;
+      });
+      return deleted ? {} : NOT_FOUND;
+    },
+  };
+}
