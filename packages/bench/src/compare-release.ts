@@ -20,8 +20,8 @@ const { values } = parseArgs({
     against: text,
     only: { ...text, default: 'answers,speed' },
     checks: { ...text, default: '50000' },
-    rounds: { ...text, default: '5' },
-    seconds: { ...text, default: '4' },
+    rounds: { ...text, default: '16' },
+    seconds: { ...text, default: '2' },
   },
 });
 const chosen = values.only.split(',');

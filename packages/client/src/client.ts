@@ -69,7 +69,7 @@ export function createClient({ url, apiKey }: { url: string; apiKey: string }) {
 
   /** Calls an endpoint. Enumerated fields of the response may hold values that their types do not list yet. */
   const call = <Id extends EndpointId>(id: Id, request: RequestOf<Id, 'input'> & Pick<Parts, 'upload'>) =>
-    send(ENDPOINTS[id], request as Parts) as Promise<ResponseOf<Id>>;
+    send(ENDPOINTS[id], request) as Promise<ResponseOf<Id>>;
 
   return {
     call,

@@ -76,7 +76,9 @@ export async function alternate<Name extends string, Result>(
 ) {
   const names = Object.keys(contenders) as Name[];
   const results = Object.fromEntries(names.map((name) => [name, [] as Result[]])) as Record<Name, Result[]>;
-  for (let round = 0; round < rounds; round++) for (const name of names) results[name].push(await contenders[name]());
+  // The order turns round each time, so that no contender always runs in the wake of another.
+  for (let round = 0; round < rounds; round++, names.reverse())
+    for (const name of names) results[name].push(await contenders[name]());
   return results;
 }
 

@@ -7,7 +7,7 @@ import { CONNECTIONS } from '../speed/setting.ts';
 import type { Sides } from './sides.ts';
 
 /** Until each name has been asked about once, its advisories are still read from PostgreSQL. */
-const WARM_UP_ROUNDS = 6;
+const WARM_UP_ROUNDS = 10;
 
 export async function compareSpeed(
   { ours, theirs }: Sides,
@@ -24,7 +24,7 @@ export async function compareSpeed(
     });
 
   await inTurn(WARM_UP_ROUNDS, batches);
-  await inTurn(1, singles);
+  await inTurn(2, singles);
   for (const [name, requests, size, goal] of [
     ['Single checks', singles, 1, 0.9],
     ['Checks in batches of 100', batches, 100, 0.8],

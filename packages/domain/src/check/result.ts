@@ -52,6 +52,6 @@ export function toResult(
     also_in: candidate.alsoIn,
     supply_chain_monitored: candidate.target !== undefined && candidate.ecosystem !== null,
     typosquat: evaluation.lookAlike,
-    dataset: dataset.starter ? 'starter' : undefined,
-  };
+    dataset: dataset.starter ? ('starter' as const) : undefined,
+  } satisfies Record<keyof CheckResult, unknown>;
 }
