@@ -23,7 +23,7 @@ async function banner({ url, api_key, account_id, dataDir, bus }: Stack): Promis
   const stale = coverage.feeds.filter((feed) => feed.stale).map(({ feed }) => feed);
   const data = coverage.dataset
     ? [
-        `This is a SAMPLE: the starter set of ${coverage.distinct_cves} CVEs and a few incidents, so "nothing found" means nothing.`,
+        `This is a SAMPLE: the starter set of ${coverage.distinct_cves} CVEs and a few incidents, so "nothing found" does not mean safe.`,
         `For the full data, run \`${start} --live\`, or \`${start} --feeds DIR\` with downloaded feeds.`,
       ]
     : [

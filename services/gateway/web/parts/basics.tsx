@@ -52,7 +52,7 @@ export const When = ({ time }: { time: string | null }) =>
 export const SampleNotice = () => (
   <Notice tone="warn">
     <strong>This is the starter sample.</strong> It holds a few dozen well-known CVEs and incidents, so “nothing found”
-    means nothing. For the full data, start Assay with <code>--live</code> or <code>--feeds DIR</code>.
+    does not mean safe. For the full data, start Assay with <code>--live</code> or <code>--feeds DIR</code>.
   </Notice>
 );
 

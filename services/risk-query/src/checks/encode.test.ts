@@ -1,0 +1,45 @@
+import { splitLines } from '@assay/contracts';
+import { check, compilePackageData } from '@assay/domain';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { cachedAssess } from './assessment-cache.ts';
+import { encode, encodeBatch, encodeRow } from './encode.ts';
+
+const TIME = '2025-01-01T00:00:00.000Z';
+const target = { key: 'npm:widget', ecosystem: 'npm' };
+const records = {
+  entries: [{ facts: { id: 'GHSA-a', source: 'ghsa', aliases: ['CVE-2024-0001'] }, spans: [{ fixed: '2.0.0' }] }],
+  claims: [{ source: 'test', statements: [{ versions: ['1.5.0'], spans: [], details: { ingested_at: TIME } }] }],
+  nvd: [],
+};
+const data = compilePackageData(target, [records], { exploited: () => false, epss: () => undefined });
+
+function resultOf({ name, version, includeCves = false, starter = false }) {
+  const candidate = { target, incomplete: starter, ecosystem: 'npm', alsoIn: [], rank: 0, lookAlike: null };
+  const context = { dataset: { starter, lastUpdated: TIME, servedSince: TIME }, assessSegment: cachedAssess };
+  return check({ name, version, scope: null, includeCves }, [{ candidate, data }], context);
+}
+
+test('encoding equals JSON.stringify, also for results that share an assessment (seeded)', () => {
+  const text = fc.oneof(fc.string(), fc.string({ unit: 'binary' }), fc.stringMatching(/^[\w@/.-]*["\\\n]?$/));
+  const version = fc.oneof(fc.constantFrom('1.0.0', '1.1.0', '1.5.0', '2.0.0', '3.0.0'), text);
+  const request = fc.record({ name: text, version, includeCves: fc.boolean(), starter: fc.boolean() });
+  fc.assert(
+    fc.property(request.map(resultOf), (result) => encode(result) === JSON.stringify(result)),
+    { seed: 1, numRuns: 1000 },
+  );
+});
+
+test('a batch is one line, and a failed check fails only its row', () => {
+  const [good, bad] = ['→', 'bé"\n\u2028'].map((name) => ({ name, version: '1.0.0' }));
+  const batch = encodeBatch([encodeRow(good, resultOf(good)), encodeRow(bad, null)]);
+  expect(splitLines(Buffer.from(`${batch}\n`)).map((line) => JSON.parse(line.toString()))).toEqual([
+    {
+      results: [
+        { product: good.name, version: '1.0.0', result: resultOf(good), error: null },
+        { product: bad.name, version: '1.0.0', result: null, error: 'internal error processing this item' },
+      ],
+      count: 2,
+    },
+  ]);
+});
