@@ -61,8 +61,8 @@ export function requests(link: Link) {
   }
 
   /**
-   * Each request goes to one replica. `onePerTurn` is for heavy ones: a backlog then waits as bytes and lets other work
-   * through. Started together, they would live long enough to drag their replies into the old generation of the heap.
+   * Each request goes to one replica. `onePerTurn` starts heavy requests one per turn of the event loop, so that each
+   * one's objects are freed young and other work gets through (see docs/performance.md).
    */
   function serve<Request, Reply>(
     operation: Operation<Request, Reply>,

@@ -1,3 +1,4 @@
+// Two V8 settings. docs/performance.md has what each one saves.
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 
 const MIN_PERCENT = 50;
@@ -6,8 +7,8 @@ const ROOM_BYTES = 64 * 1024 * 1024;
 const REVIEW_MS = 1000;
 
 /**
- * On a large machine V8 lets the heap grow to four times what is live before it collects, which is too much for a large
- * heap. A small one needs that room: buffers count against it too, and would set off several collections a second.
+ * Sets how far the heap may grow before the next full collection. A small heap gets more room than V8 would give it:
+ * buffers count against that room, and would cause several collections a second. A large heap gets less.
  */
 function boundGrowth(): void {
   function review() {
@@ -20,6 +21,6 @@ function boundGrowth(): void {
 
 export function tuneHeap(): void {
   boundGrowth();
-  // While caches fill, V8 learns to allocate a request's objects straight into the old generation, and never unlearns it.
+  // While caches fill, most objects survive, so V8 would allocate all later requests' objects in the old generation.
   setFlagsFromString('--no-allocation-site-pretenuring');
 }
