@@ -6,6 +6,8 @@ import type { Handlers } from './handler.ts';
 
 /** It includes a DNS look-up of the endpoint's name. */
 const SUBSCRIBE_TIMEOUT_MS = 8000;
+/** It writes an event for each pending delivery, and a dead endpoint can have tens of thousands. */
+const UNSUBSCRIBE_TIMEOUT_MS = 20_000;
 
 const granted = refusing({
   not_found: [404, NO_SUCH_WEBHOOK],
@@ -27,7 +29,7 @@ export const webhookHandlers = (
   },
 
   deleteWebhook: async ({ caller: { account_id }, params }) =>
-    void granted(await bus.request(webhooks.unsubscribe, { account_id, ...params })),
+    void granted(await bus.request(webhooks.unsubscribe, { account_id, ...params }, UNSUBSCRIBE_TIMEOUT_MS)),
 
   testWebhook: async ({ caller: { account_id }, params }) =>
     granted(await bus.request(webhooks.test, { account_id, ...params })),
