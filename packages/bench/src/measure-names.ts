@@ -2,9 +2,12 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import type { EcosystemId } from '@assay/api';
 import { buildNameIndex, canonicalName } from '@assay/domain';
 import { typedPath } from './lib/options.ts';
+
+/** The ecosystems for which there are labelled names. */
+const REGISTRIES = ['npm', 'pypi'] as const;
+type Registry = (typeof REGISTRIES)[number];
 
 const MIN_RECALL = 0.75;
 const MAX_FALSE_ALARMS = 0.01;
@@ -44,15 +47,14 @@ function read(path: string): string {
   }
 }
 
-const required = (option: `${'real' | 'popular'}-${EcosystemId}`) =>
-  values[option] ?? refuse(`--${option} is missing.`);
+const required = (option: `${'real' | 'popular'}-${Registry}`) => values[option] ?? refuse(`--${option} is missing.`);
 const linesOf = (path: string) => read(path).split(/\r?\n/).filter(Boolean);
 /** Only leading columns are used, and those are never quoted. */
 const rowsOf = (path: string, separator: string) =>
   linesOf(path)
     .slice(1)
     .map((line) => line.split(separator, 3));
-const isIn = (ecosystem: EcosystemId, label = '') => label.toLowerCase().replace(/^pip$/, 'pypi') === ecosystem;
+const isIn = (ecosystem: Registry, label = '') => label.toLowerCase().replace(/^pip$/, 'pypi') === ecosystem;
 const isHeldOut = (name: string) => createHash('sha256').update(name).digest().readUInt8(0) % 2 === 1;
 const share = (part: number, all: number) => `${part} of ${all} (${((100 * part) / (all || 1)).toFixed(2)}%)`;
 
@@ -62,7 +64,7 @@ function popularNames(path: string): string[] {
   return Array.isArray(list) ? list : list.rows.map(({ project }) => project);
 }
 
-function measure(ecosystem: EcosystemId, labelRows: string[][]): boolean {
+function measure(ecosystem: Registry, labelRows: string[][]): boolean {
   const canonical = (name = '') => canonicalName(ecosystem, name);
   const popular = new Set(popularNames(required(`popular-${ecosystem}`)).map(canonical));
   const real = [...new Set(rowsOf(required(`real-${ecosystem}`), '\t').map(([name]) => canonical(name)))].filter(
@@ -114,5 +116,5 @@ function measure(ecosystem: EcosystemId, labelRows: string[][]): boolean {
 }
 
 const labelRows = (values.labels ?? refuse('--labels is missing.')).flatMap((path) => rowsOf(path, ','));
-const results = [measure('npm', labelRows), measure('pypi', labelRows)];
+const results = REGISTRIES.map((ecosystem) => measure(ecosystem, labelRows));
 process.exit(results.every(Boolean) ? 0 : 1);
