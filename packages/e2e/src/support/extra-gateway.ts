@@ -3,11 +3,16 @@ import { assertReady, freePort, projectRoot } from '@assay/stack';
 import { eventually, type TestStack } from '@assay/testing';
 
 /** One more gateway on a stack's broker, with settings of its own. It stops with the stack. */
-export async function extraGateway(stack: TestStack, port: number, env: NodeJS.ProcessEnv): Promise<string> {
+export async function extraGateway(
+  stack: Pick<TestStack, 'nats_url' | 'supervisor'>,
+  port: number,
+  env: NodeJS.ProcessEnv,
+  root = projectRoot(),
+): Promise<string> {
   const metricsPort = await freePort();
   stack.supervisor.start(`gateway-${port}`, {
     command: process.execPath,
-    args: [join(projectRoot(), 'services/gateway/dist/main.js')],
+    args: [join(root, 'services/gateway/dist/main.js')],
     env: {
       NATS_URL: stack.nats_url,
       HOST: '127.0.0.1',

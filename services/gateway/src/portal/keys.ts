@@ -3,14 +3,16 @@ import type { Bus } from '@assay/bus';
 import { MAX_ACTIVE_KEYS, metering, newApiKey, portalKeyId, type Key, type PortalKey } from '@assay/contracts';
 import { z } from 'zod';
 import { readJson, validated } from '../http/input.ts';
-import { json, refusing, type Call, type Routes } from '../http/reply.ts';
+import { json, Refusal, refusing, type Call, type Routes } from '../http/reply.ts';
 import type { Sessions } from './sessions.ts';
+
+const TOO_MANY_KEYS = `This account has ${MAX_ACTIVE_KEYS} active keys. Revoke one first.`;
 
 const granted = refusing({
   unknown_account: [404, 'This account no longer exists.'],
   unknown_key: [404, 'This account has no such key.'],
   built_in_key: [409, 'The Portal key is built in. It cannot be renamed or revoked.'],
-  too_many_keys: [409, `This account has ${MAX_ACTIVE_KEYS} active keys. Revoke one first.`],
+  too_many_keys: [409, TOO_MANY_KEYS],
 });
 
 const Naming = z.object({ name: Name }, 'must be an object with a name');
@@ -31,6 +33,9 @@ export function keyRoutes(bus: Bus, { signedIn }: Sessions): Routes {
       GET: signedIn(async (_call, { account_id }) => json(await list(account_id))),
       POST: signedIn(async (call, { account_id }) => {
         const name = await nameIn(call);
+        // Metering decides the cap. Its previous release does not, and may still be answering during a rollout.
+        const active = (await list(account_id)).filter(({ status, built_in }) => status === 'active' && !built_in);
+        if (active.length >= MAX_ACTIVE_KEYS) throw new Refusal(409, TOO_MANY_KEYS);
         const { apiKey, hash, prefix } = newApiKey();
         const key = granted(
           await bus.request(metering.createKey, { account_id, name, hash, prefix, self_service: true }),
