@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Unavailable } from '@assay/runtime';
 import type { Database, Sql } from './database.ts';
-import type { Decider, Decision } from './decider.ts';
+import { eventsOf, type Decider, type Decision } from './decider.ts';
 import { eventCodec, type EventOf, type EventSchemas, type Recorded, type StoredEvent, type Upcast } from './events.ts';
 import { applyAll, type Projection } from './projection.ts';
 import { rebuilder } from './rebuild.ts';
@@ -96,7 +96,7 @@ export function eventStore<Schemas extends EventSchemas>(db: Database, definitio
     const recorded: Recorded<Event>[] = [];
     const decisions = commands.map(({ stream, command, eventId }) => {
       const decision = decider.decide(states.get(stream) ?? decider.initial, command);
-      for (const [at, event] of 'events' in decision ? decision.events.entries() : []) {
+      for (const [at, event] of eventsOf(decision).entries()) {
         const version = (versions.get(stream) ?? 0) + 1;
         const entry = { stream, version, id: (at === 0 && eventId) || randomUUID(), time, event };
         versions.set(stream, version);

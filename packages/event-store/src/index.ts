@@ -1,5 +1,5 @@
 export { connectDatabase, type Database, type Session, type Sql, type Transaction } from './database.ts';
-export type { Decider, Decision } from './decider.ts';
+export { eventsOf, type Decider, type Decision } from './decider.ts';
 export { eventStore, type Addressed } from './event-store.ts';
 export type { EventOf, Recorded, Upcast } from './events.ts';
 export type { Projection } from './projection.ts';

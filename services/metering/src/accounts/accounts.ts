@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { newToken, portalKeyId, type Account, type Key } from '@assay/contracts';
+import { isRefusal, newToken, portalKeyId, type Account, type Key } from '@assay/contracts';
 import type { Database } from '@assay/event-store';
 import type { Store } from '../store.ts';
 import { accountDecider, type AccountCommand } from './decider.ts';
@@ -30,7 +30,7 @@ export function accounts(db: Database, store: Store, now: () => number) {
 
   async function change(id: string, command: AccountCommand) {
     const outcome = await run(id, command);
-    if (!('refused' in outcome)) return (await list(id))[0] as Account;
+    if (!isRefusal(outcome)) return (await list(id))[0] as Account;
     return { refused: outcome.refused === 'not_platform' ? outcome.refused : ('unknown_account' as const) };
   }
 
@@ -45,7 +45,7 @@ export function accounts(db: Database, store: Store, now: () => number) {
     async createKey({ account_id, ...key }: Omit<Args<'CreateKey'>, 'key_id'> & { account_id: string }) {
       const key_id = randomUUID();
       const outcome = await run(account_id, { type: 'CreateKey', key_id, ...key });
-      if (!('refused' in outcome)) return (await keys({ key_id }))[0] as Key;
+      if (!isRefusal(outcome)) return (await keys({ key_id }))[0] as Key;
       return { refused: outcome.refused === 'too_many_keys' ? outcome.refused : ('unknown_account' as const) };
     },
 
@@ -57,7 +57,7 @@ export function accounts(db: Database, store: Store, now: () => number) {
       const [key] = await keys({ account_id, key_id });
       if (!key) return { refused: 'unknown_key' as const };
       const outcome = await run(key.account_id, { type: 'ChangeKey', key_id, change: wanted });
-      if (!('refused' in outcome)) return (await keys({ key_id }))[0] as Key;
+      if (!isRefusal(outcome)) return (await keys({ key_id }))[0] as Key;
       return { refused: outcome.refused === 'built_in_key' ? outcome.refused : ('unknown_key' as const) };
     },
   };

@@ -1,7 +1,7 @@
 import type { Received } from '@assay/bus';
 import type { CompromiseEvent } from '@assay/contracts';
 import { packageSubject } from '@assay/domain';
-import type { Addressed, Sql } from '@assay/event-store';
+import { eventsOf, type Addressed, type Sql } from '@assay/event-store';
 import type { Store } from '../store.ts';
 import { changing } from '../view/changes.ts';
 import { claimDecider, toCommand, type RecordEvent } from './decider.ts';
@@ -19,7 +19,7 @@ export const recordIncidents = (store: Store, received: Received<CompromiseEvent
   store.transact((sql) =>
     changing(sql, async () =>
       (await store.executeAll(sql, claimDecider, received.map(toCommand), { load }))
-        .flatMap((decision) => ('events' in decision ? decision.events : []))
+        .flatMap(eventsOf)
         .map((event) => packageSubject(event.ecosystem, event.package)),
     ),
   );

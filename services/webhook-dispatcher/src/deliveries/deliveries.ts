@@ -61,7 +61,7 @@ export function deliveries(store: Store) {
       withSubscription(owned, async (sql) => {
         if (isRefusal(await find(sql, owned.id, delivery_id))) return NOT_FOUND;
         const [decision] = await executeOnDeliveries(store, sql, [{ stream: delivery_id, command: { type: 'Retry' } }]);
-        return decision && 'refused' in decision ? decision : find(sql, owned.id, delivery_id);
+        return isRefusal(decision) ? decision : find(sql, owned.id, delivery_id);
       }),
 
     list: (request: Owned & DeliveryQuery) =>

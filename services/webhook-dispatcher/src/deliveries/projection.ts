@@ -10,7 +10,6 @@ interface Progress extends DeliveryState {
 
 /** Locks the rows in the order of their ids, so that two writers cannot deadlock. */
 export async function lockDeliveries(sql: Sql, ids: string[]): Promise<Map<string, Progress>> {
-  if (ids.length === 0) return new Map();
   const rows = await sql.query<Omit<Progress, 'next_attempt_at'> & { id: string; next_attempt_at: Date | null }>(
     'SELECT id, status, attempts, attempts_left, next_attempt_at FROM deliveries WHERE id = ANY($1) ORDER BY id FOR UPDATE',
     [ids],

@@ -1,7 +1,7 @@
 import type { Received } from '@assay/bus';
 import type { CompromiseEvent } from '@assay/contracts';
 import { canonicalName, notifiableVersions } from '@assay/domain';
-import type { Addressed, Sql } from '@assay/event-store';
+import { eventsOf, type Addressed, type Sql } from '@assay/event-store';
 import { COMMANDS_PER_APPEND, executeOnDeliveries, newDelivery } from '../deliveries/commands.ts';
 import type { DeliveryCommand } from '../deliveries/decider.ts';
 import { payloadOf, serialize } from '../deliveries/payload.ts';
@@ -44,7 +44,7 @@ async function confirm(store: Store, sql: Sql, byKey: Map<string, Confirmation>,
   }
   const commands = [{ stream: CONFIRMATIONS_STREAM, command: { keys } }];
   return (await store.executeAll(sql, confirmationDecider, commands, { time, load }))
-    .flatMap((decision) => ('events' in decision ? decision.events : []))
+    .flatMap(eventsOf)
     .flatMap((event) => event.keys.flatMap((key) => byKey.get(key) ?? []));
 }
 

@@ -37,22 +37,21 @@ export function subscriptions(db: Database, store: Store, guard: Guard, secrets:
       const command = { type: 'Subscribe' as const, ...subscription, sealed_secret };
       const time = new Date();
       const decision = await store.execute(subscriptionDecider, account_id, command, time);
-      return 'refused' in decision
+      return isRefusal(decision)
         ? { refused: 'limit_reached' as const }
         : { ...subscription, created_at: time.toISOString() };
     },
 
     /** Deletes the subscription and cancels its pending deliveries, in one transaction. */
-    async unsubscribe({ account_id, id }: { account_id: string; id: string }) {
-      const deleted = await store.transact(async (sql) => {
+    unsubscribe({ account_id, id }: { account_id: string; id: string }) {
+      return store.transact(async (sql) => {
         const [decision] = await store.executeAll(sql, subscriptionDecider, [
           { stream: account_id, command: { type: 'Unsubscribe', id } },
         ]);
-        if (isRefusal(decision)) return false;
+        if (isRefusal(decision)) return NOT_FOUND;
         await cancelPending(store, sql, id);
-        return true;
+        return {};
       });
-      return deleted ? {} : NOT_FOUND;
     },
   };
 }
