@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { EcosystemId, Name, Timestamp } from './names.ts';
 
 export const MAX_BATCH_ITEMS = 100;
+export const MAX_FINDING_REFERENCES = 3;
 export const ITEM_FAILED = 'internal error processing this item';
 
 /** Worst first. */
@@ -23,8 +24,19 @@ export type RiskFactor = z.infer<typeof RiskFactor>;
 
 const Probability = z.number().min(0).max(1);
 
-export const CveDetail = z.object({
-  cve_id: z.string(),
+export const Severity = z.enum(['critical', 'high', 'medium', 'low']);
+export type Severity = z.infer<typeof Severity>;
+
+/** Something that a reader must know to judge whether a finding applies. It does not change the verdict. */
+export const Condition = z.object({ kind: z.enum(['platform', 'disputed']), text: z.string() });
+export type Condition = z.infer<typeof Condition>;
+
+/** One flaw that affects the version. */
+export const FindingDetail = z.object({
+  id: z.string(),
+  aliases: z.array(z.string()).describe('The other ids of this flaw.'),
+  summary: z.string().nullable(),
+  severity: Severity.nullable().describe("By the CVSS score, else by the advisory's own label."),
   cvss_score: z.number().nullable(),
   actively_exploited: z.boolean().describe("Listed in CISA's Known Exploited Vulnerabilities catalog."),
   remote_exploitable: z.boolean(),
@@ -32,7 +44,13 @@ export const CveDetail = z.object({
   epss_percentile: Probability.nullable(),
   risk_state: RiskState,
   matched: z.object({ source: z.string(), record: z.string(), range: z.string() }).describe('The evidence.'),
+  conditions: z.array(Condition),
+  fixed_version: z.string().nullable().describe('The lowest later version that is named as a fix of this flaw.'),
+  references: z.array(z.string()).describe('Up to three addresses. /v1/advisories has more.'),
 });
+export type FindingDetail = z.infer<typeof FindingDetail>;
+
+export const CveDetail = z.object({ cve_id: z.string(), ...FindingDetail.shape });
 export type CveDetail = z.infer<typeof CveDetail>;
 
 export const SupplyChain = z.object({
@@ -75,7 +93,9 @@ export const Risk = z.object({
   confidence: Probability,
   cve_ids: z.array(z.string()),
   advisory_ids: z.array(z.string()).describe('Matching advisories that have no CVE.'),
-  unconfirmed_cve_ids: z.array(z.string()).describe('CVEs of the product that name no comparable version.'),
+  unconfirmed_cve_ids: z
+    .array(z.string())
+    .describe('CVEs of the product whose ranges neither match nor clear this version.'),
   max_epss: Probability.nullable(),
   cves: z.array(CveDetail).nullable().describe('Null without include=cves.'),
 });
@@ -87,12 +107,19 @@ export const CheckResult = z.object({
   version: z.string(),
   verdict: Verdict.describe('The one field a gate needs.'),
   ...Risk.partial().shape,
+  advisories: z.array(FindingDetail).optional().describe('With include=cves: the findings that have no CVE.'),
   reason: z.enum(['unknown_product', 'unrecognized_version']).optional(),
-  note: z.string().optional(),
+  note: z.string().optional().describe('How the name and the version were read, and why `allow` is withheld.'),
+  suggestions: z.array(z.string()).optional().describe('Other products that the name could mean.'),
   ecosystem: EcosystemId.nullable().describe('The registry that was consulted. Null for a product.'),
   also_in: z.array(EcosystemId).describe('Other registries that know this name.'),
-  last_updated: Timestamp.optional(),
+  last_updated: Timestamp.optional().describe('The oldest last reading among the feeds on which this answer rests.'),
+  stale: z.literal(true).optional().describe('Present when one of those feeds is stale.'),
   supply_chain: SupplyChain.nullable(),
+  compromised_versions: z
+    .array(z.string())
+    .optional()
+    .describe('Every malicious version and range of a package that has an incident. `*` is every version.'),
   supply_chain_monitored: z.boolean(),
   typosquat: Typosquat.nullable(),
   dataset: z.literal('starter').optional().describe('Present when the answer comes from the sample data.'),

@@ -1,5 +1,6 @@
 // The gateway's routes and their validation, the OpenAPI document and the client all come from this table.
 import { z } from 'zod';
+import { ADVISORY_ID, AdvisoryRecord } from './advisory.ts';
 import { Catalog, Coverage, CveRecord } from './catalog.ts';
 import { BatchRequest, BatchResponse, CheckResult } from './check.ts';
 import { CVE_ID, EcosystemId, Name } from './names.ts';
@@ -41,11 +42,12 @@ export const NO_SUCH_WEBHOOK = 'This account has no such subscription or deliver
 export const PARAMETER_ERRORS: Record<string, [status: number, detail: string]> = {
   include: [400, 'include can only be "cves".'],
   cve_id: [400, 'That is not a CVE id. They look like CVE-2021-44228.'],
+  advisory_id: [400, 'That is not an advisory id. They look like CVE-2021-44228 or GHSA-jfh8-c2jp-5v3q.'],
   id: [404, NO_SUCH_WEBHOOK],
   delivery_id: [404, NO_SUCH_WEBHOOK],
 };
 
-const include = z.literal('cves').optional().describe('Adds a record per CVE in `cves`.');
+const include = z.literal('cves').optional().describe('Adds a record per finding, in `cves` and `advisories`.');
 const id = z.string().toLowerCase().pipe(z.uuid());
 
 const BAD_INCLUDE = '`include` is not "cves"';
@@ -121,6 +123,17 @@ export const ENDPOINTS = {
     tag: 'Data',
     summary: 'Look up a CVE',
     description: 'The id may be in any letter case.',
+  },
+  getAdvisory: {
+    method: 'GET',
+    path: '/v1/advisories/{advisory_id}',
+    access: 'key',
+    params: z.object({ advisory_id: z.string().trim().regex(ADVISORY_ID) }),
+    ok: { status: 200, schema: AdvisoryRecord },
+    errors: { 400: 'That is not an advisory id.', 404: 'No live record has this id.' },
+    tag: 'Data',
+    summary: 'Look up an advisory',
+    description: 'By any of its ids (CVE, GHSA, PYSEC, MAL and others), in any letter case. It is not billed.',
   },
   listProducts: {
     method: 'GET',

@@ -1,3 +1,4 @@
+export * from './advisory.ts';
 export * from './catalog.ts';
 export * from './check.ts';
 export * from './ecosystems.ts';

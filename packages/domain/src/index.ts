@@ -8,22 +8,28 @@ export {
   type SubjectRecords,
   type Target,
 } from './check/package-data.ts';
+export type { Freshness } from './check/result.ts';
 export { resolve, type Candidate, type CheckRequest } from './check/resolve.ts';
 export { ecosystemOfOsv, ECOSYSTEMS, osvFeed, perEcosystem } from './ecosystems/index.ts';
+export { describeAdvisory, type StoredAdvisory } from './risk/advisory.ts';
 export { assess, type Assessment } from './risk/assess.ts';
 export { bestCvss, readVector } from './risk/cvss.ts';
 export type { Timeline } from './risk/timeline.ts';
-export { cvesOf } from './risk/vulnerability.ts';
+export { summarise } from './risk/summary.ts';
+export { cvesOf, idsOf, type StoredFacts } from './risk/vulnerability.ts';
 export { applyToClaim, claimKey, isListable, isUsable, notifiableVersions, type Claim } from './incidents/claim.ts';
 export { readCompromise } from './incidents/event.ts';
 export { isMalware } from './incidents/malware.ts';
 export { buildNameIndex, type NameIndex } from './names/integrity/name-index.ts';
 export { canonicalName, packageSubject, splitSubject } from './names/packages.ts';
-export { cnaSubject, findProduct, PRODUCTS, slugsOf, type Product } from './names/products.ts';
+export { cnaSubjects } from './names/cna.ts';
+export { ProductNames } from './names/namesakes.ts';
+export { findProduct, PRODUCTS, productsOf, slugsOf, type Product } from './names/products.ts';
 export { inRegistryShard, registryHash } from './names/registry.ts';
 export { parseCpe } from './ranges/cpe.ts';
 export { spansOfEvents } from './ranges/osv-events.ts';
-export { contains, parseComparators, toInterval } from './ranges/span.ts';
+export { contains, parseComparators, toInterval, versionsIn } from './ranges/span.ts';
 export { complement } from './ranges/complement.ts';
 export { productScheme } from './versions/product.ts';
+export { isYear } from './versions/years.ts';
 export { mapComponent } from './sbom/mapping.ts';

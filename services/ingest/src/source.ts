@@ -1,5 +1,8 @@
 import type { CompromiseEvent, RecordBody } from '@assay/contracts';
 
+/** Raise this when a format's reader changes, so that the files and live feeds that were read before are read again. */
+export const READER_VERSION = 2;
+
 /** One upstream record, in Assay's own terms. */
 export interface SourceRecord {
   key: string;
@@ -7,7 +10,7 @@ export interface SourceRecord {
   publishedMs?: number;
   /** How many upstream entries it stands for, when not one. */
   entries?: number;
-  /** Null when nothing in it bears on vulnerabilities, as with a withdrawn record or plain malware. */
+  /** Null when nothing in it bears on vulnerabilities, as with a withdrawn record. */
   body: RecordBody | null;
   claims?: CompromiseEvent[];
 }

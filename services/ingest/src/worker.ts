@@ -10,7 +10,7 @@ import { announce, reconcile, type Link } from './reconcile.ts';
 import type { Source } from './source.ts';
 import { popularNpm, starter } from './sources/built-in.ts';
 import { folderSources } from './sources/folder.ts';
-import { dropFeed, expectFeed, listFeeds, type FeedRow } from './store/feeds.ts';
+import { dropFeed, expectFeed, listFeeds, rewindForNewReader, type FeedRow } from './store/feeds.ts';
 import { finishJob, nextJob, saveProgress } from './store/jobs.ts';
 
 const RECONCILE_EVERY_MS = 5 * 60_000;
@@ -73,6 +73,7 @@ export function worker({ db, bus, log, live, scheduled, retryAfterMs }: Dependen
         savedAtMs = Date.now();
         saveProgress(db, id, { step, fraction: (at + fraction) / (sources.length + 1) }).catch(() => {});
       };
+      if (source.live) await rewindForNewReader(session, source.feed);
       const state = (await listFeeds(session)).find(({ feed }) => feed === source.feed) as FeedRow;
       // Publishing overlaps with reading the next feed. If it fails, reconciling takes it up again.
       const committed = () => void link.publish().catch(() => {});

@@ -7,6 +7,7 @@ import { applyAdvisories } from './advisories/apply.ts';
 import { watchFeeds } from './advisories/feed-metrics.ts';
 import { marksIn, reconcileFeeds } from './advisories/feeds.ts';
 import { lacksAdvisoryTable, resetAdvisories } from './advisories/tables.ts';
+import { findAdvisory } from './catalog/advisory.ts';
 import { catalog } from './catalog/catalog.ts';
 import { describeCve } from './catalog/cve.ts';
 import { serveChecks } from './checks/handlers.ts';
@@ -64,6 +65,7 @@ await runService('risk-query', Settings, async (service, settings) => {
     await view.requireReady();
     return describeCve(id, await recordsOfCve(db, id), view);
   });
+  bus.serve(riskQuery.advisory, ({ id }) => view.requireReady().then(() => findAdvisory(db, id, view)));
   bus.serve(riskQuery.catalog, ({ etag }) => view.requireReady().then(() => listing.products(etag)));
   bus.serve(riskQuery.coverage, () => listing.coverage());
   bus.serve(riskQuery.reconcile, async ({ feeds, digests }) => ({

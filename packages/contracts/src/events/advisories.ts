@@ -19,6 +19,10 @@ export const Span = z.object({
   update: z.string().optional(),
   /** CPE's `sw_edition`, else `edition`, else `target_sw`. */
   edition: z.string().optional(),
+  /** The flaw is there only on one of these, each a `vendor:product`. */
+  platforms: z.array(z.string()).optional(),
+  /** The CNA's own claim, in a record that has NVD's configuration too. */
+  cna: z.boolean().optional(),
 });
 export type Span = z.infer<typeof Span>;
 
@@ -43,19 +47,32 @@ export const Facts = z.object({
   injection: z.boolean().optional(),
   /** Upper bounds that the CVE's text names. */
   textBounds: z.array(z.string()).optional(),
+  /** Versions that the text names as fixed. Only for a record about one product or package. */
+  textFixes: z.array(z.string()).optional(),
   /** NVD has a configuration for this CVE, which overrules other sources on products. */
   configured: z.boolean().optional(),
   rejected: z.boolean().optional(),
+  disputed: z.boolean().optional(),
+  /** The record reports a malicious publish. */
+  malware: z.boolean().optional(),
 });
 export type Facts = z.infer<typeof Facts>;
+
+/** By subject: `cpe:vendor:product`, `bitnami:name` or `<ecosystem>:name`. */
+const Affected = z.array(z.object({ subject: z.string(), spans: z.array(Span) }));
 
 export const Advisory = z.object({
   kind: z.literal('advisory'),
   facts: Facts,
   description: z.string(),
+  /** The whole text, where `description` is only its title. */
+  details: z.string().optional(),
+  /** Addresses, the most useful first. */
+  references: z.array(z.string()).optional(),
   published: z.string().nullable(),
-  /** By subject: `cpe:vendor:product`, `bitnami:name` or `<ecosystem>:name`. */
-  affected: z.array(z.object({ subject: z.string(), spans: z.array(Span) })),
+  affected: Affected,
+  /** What a malware record names. It is only shown: checks go by the record's claims. */
+  malicious: Affected.optional(),
 });
 export type Advisory = z.infer<typeof Advisory>;
 

@@ -1,4 +1,4 @@
-import { Coverage, CveRecord, EcosystemId } from '@assay/api';
+import { AdvisoryRecord, Coverage, CveRecord, EcosystemId } from '@assay/api';
 import { z } from 'zod';
 import { RecordMark } from '../events/advisories.ts';
 import { FeedStatus } from './ingest.ts';
@@ -26,6 +26,7 @@ export const riskQuery = {
   /** Replies with a line per batch: its whole response as JSON. */
   batches: operation('risk-query.batches', z.array(z.array(CheckTuple)), Bytes),
   cve: operation('risk-query.cve', z.object({ id: z.string() }), CveRecord.nullable()),
+  advisory: operation('risk-query.advisory', z.object({ id: z.string() }), AdvisoryRecord.nullable()),
   coverage: operation('risk-query.coverage', Nothing, Coverage),
   /** The catalogue as gzipped JSON in base64, left out when the caller's tag is still current. */
   catalog: operation(

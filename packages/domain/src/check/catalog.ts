@@ -1,5 +1,6 @@
 import type { EcosystemId } from '@assay/api';
 import type { NameIndex } from '../names/integrity/name-index.ts';
+import type { ProductNames } from '../names/namesakes.ts';
 
 /** Which kinds of record are stored for a subject. */
 export type Records = 'advisories' | 'incidents' | 'both';
@@ -18,6 +19,7 @@ export interface Registry {
 /** Which names have data, and how much data is loaded. It is all that `resolve` reads. */
 export interface Catalog {
   subjects: ReadonlyMap<string, Records>;
+  productNames: Pick<ProductNames, 'namesakes'>;
   registries: Record<EcosystemId, Registry>;
   dataset: {
     /** The data is the built-in sample. */

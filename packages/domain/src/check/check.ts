@@ -1,16 +1,12 @@
-import { RiskState, type CheckResult } from '@assay/api';
+import type { CheckResult } from '@assay/api';
 import type { assess } from '../risk/assess.ts';
-import { evaluate, type Evaluation } from './evaluate.ts';
+import { isPrinted } from '../versions/printed.ts';
+import { chooseProduct, chooseRegistry, findRivals, type Evaluate, type LoadedCandidate } from './choose.ts';
+import { evaluate } from './evaluate.ts';
 import { API_POLICY, judge } from './judge.ts';
-import type { PackageData } from './package-data.ts';
-import type { Candidate, CheckRequest } from './resolve.ts';
+import { noteFor } from './notes.ts';
+import type { CheckRequest } from './resolve.ts';
 import { toResult, type Provenance } from './result.ts';
-
-/** A candidate and its target's data, which is undefined when it has no target. */
-export interface LoadedCandidate {
-  candidate: Candidate;
-  data: PackageData | undefined;
-}
 
 export interface CheckContext {
   dataset: Provenance;
@@ -18,30 +14,33 @@ export interface CheckContext {
   assessSegment?: typeof assess;
 }
 
-/** Lower is worse: malware, then each risk state, then no answer. */
-function mildness(evaluation: Evaluation): number {
-  if (evaluation.incident?.compromised) return -1;
-  return evaluation.coverage === 'none' ? Infinity : RiskState.options.indexOf(evaluation.assessment.risk.risk_state);
-}
+/** The candidate that answers, and its evaluation in the light of the others. */
+function settle({ version, scope }: CheckRequest, candidates: LoadedCandidate[], evaluateOne: Evaluate) {
+  const split = candidates.findIndex(({ candidate }) => candidate.namesake);
+  const named = chooseRegistry(split < 0 ? candidates : candidates.slice(0, split), version, evaluateOne);
+  const evaluation = evaluateOne(named);
+  // No package has a program's output as its version, so with that the name means the program.
+  const meansProgram = evaluation.coverage === 'none' && scope === null && isPrinted(version);
+  if (meansProgram && !named.candidate.isPackage) evaluation.lookAlike = null;
+  if (split < 0) return { candidate: named.candidate, evaluation };
 
-/**
- * Which registry answers for a name that several know: one where an incident lists this very version, else the one
- * where the package is most popular, else the one with the worst evaluation.
- */
-function choose(candidates: LoadedCandidate[], version: string, { assessSegment }: CheckContext): LoadedCandidate {
-  const listing = candidates.length > 1 && candidates.find(({ data }) => data?.incidents?.lists(version));
-  if (listing) return listing;
-  const mildnessOf = ({ candidate, data }: LoadedCandidate) =>
-    mildness(evaluate(candidate, version, data, assessSegment));
-  return candidates.reduce((best, next) =>
-    next.candidate.rank === best.candidate.rank && mildnessOf(next) < mildnessOf(best) ? next : best,
-  );
+  const namesakes = candidates.slice(split);
+  const product = chooseProduct(namesakes);
+  const takesName = !named.candidate.isPackage || (meansProgram && product?.candidate.namesake?.wellKnown);
+  const chosen = (takesName ? product : undefined) ?? named;
+  const rivals = findRivals(chosen, namesakes, version, evaluateOne);
+  return {
+    candidate: chosen.candidate,
+    evaluation: { ...(chosen === named ? evaluation : evaluateOne(chosen)), rivals },
+  };
 }
 
 /** Takes what `resolve` found, in its order, through `evaluate` and `judge` to the API's result. */
 export function check(request: CheckRequest, candidates: LoadedCandidate[], context: CheckContext): CheckResult {
-  const { candidate, data } = choose(candidates, request.version, context);
-  const evaluation = evaluate(candidate, request.version, data, context.assessSegment);
-  const { verdict } = judge(evaluation, API_POLICY, context.now);
-  return toResult(request, candidate, evaluation, verdict, context.dataset);
+  const { candidate, evaluation } = settle(request, candidates, (loaded) =>
+    evaluate(loaded.candidate, request.version, loaded.data, context.assessSegment),
+  );
+  const { verdict, rule } = judge(evaluation, API_POLICY, context.now);
+  const note = noteFor(candidate, evaluation, rule, context.dataset.starter);
+  return toResult(request, candidate, evaluation, { verdict, note }, context.dataset, context.now);
 }

@@ -5,10 +5,23 @@ import { semver } from '../versions/semver.ts';
 import type { PackageData } from './package-data.ts';
 import type { Candidate } from './resolve.ts';
 
+/** Other software of the same name that may be what the user means, and that Assay cannot clear at this version. */
+export interface Rival {
+  slug: string;
+  /** False for a well-known program about which nothing is known. */
+  vulnerable: boolean;
+}
+
 /** What is known about one version. It is the same for every account. */
 export type Evaluation = {
   incident: SupplyChain | null;
+  /** The package's malicious versions and ranges, when it has an incident. */
+  compromisedVersions?: string[];
+  /** The package has an incident, no ordinary advisory, and no place on a popularity list. */
+  onlyMalware?: boolean;
   lookAlike: Typosquat | null;
+  rivals?: Rival[];
+  /** How the version was read, or why it was not. */
   note: string | undefined;
 } & (
   | { coverage: 'full' | 'partial'; assessment: Assessment }
@@ -26,7 +39,7 @@ const NO_ADVISORIES = {
  * without a target. A caller may pass an `assessSegment` that remembers its results.
  */
 export function evaluate(
-  { incomplete, lookAlike }: Candidate,
+  { incomplete, lookAlike, rank }: Candidate,
   version: string,
   data: PackageData | undefined,
   assessSegment = assess,
@@ -36,13 +49,33 @@ export function evaluate(
   const incident = incidents?.supplyChain(version) ?? null;
   const compromised = incident?.compromised ?? false;
 
+  const compromisedVersions = incidents?.compromisedVersions;
+  const onlyMalware = incidents !== undefined && data.advisories === 0 && rank === Infinity;
+
   const located = index.locate(version);
   // Malware is reported even when its version cannot be compared with the advisories.
   const location = !located.timeline && compromised ? NO_ADVISORIES : located;
   const { note } = location;
-  if (!location.timeline) return { coverage: 'none', reason: 'unrecognized_version', incident: null, lookAlike, note };
+  if (!location.timeline)
+    return {
+      coverage: 'none',
+      reason: 'unrecognized_version',
+      incident: null,
+      compromisedVersions,
+      onlyMalware,
+      lookAlike,
+      note,
+    };
 
   const isCompromised = (fix: string) => incidents?.isCompromised(fix) ?? false;
   const assessment = assessSegment(location.timeline, location.segment, { compromised, isCompromised });
-  return { coverage: incomplete ? 'partial' : 'full', assessment, incident, lookAlike, note };
+  return {
+    coverage: incomplete ? 'partial' : 'full',
+    assessment,
+    incident,
+    compromisedVersions,
+    onlyMalware,
+    lookAlike,
+    note,
+  };
 }

@@ -17,9 +17,12 @@ export const API_POLICY: Policy = { blockFrom: 'high', exceptions: [] };
 const VERDICTS = {
   malware: 'block',
   severe_finding: 'block',
+  malware_name: 'warn',
   look_alike: 'warn',
   mild_finding: 'warn',
+  unconfirmed_exploited: 'warn',
   not_covered: 'unknown',
+  ambiguous_name: 'unknown',
   clear: 'allow',
 } as const satisfies Record<string, Verdict>;
 
@@ -31,12 +34,16 @@ export interface Judgement {
   accepted: Finding[];
 }
 
-function ruleFor({ incident, lookAlike, coverage }: Evaluation, state: RiskState, policy: Policy): Judgement['rule'] {
-  if (incident?.compromised) return 'malware';
+function ruleFor(evaluation: Evaluation, state: RiskState, policy: Policy): Judgement['rule'] {
+  if (evaluation.incident?.compromised) return 'malware';
   if (RiskState.options.indexOf(state) <= RiskState.options.indexOf(policy.blockFrom)) return 'severe_finding';
-  if (lookAlike) return 'look_alike';
+  if (evaluation.onlyMalware) return 'malware_name';
+  if (evaluation.lookAlike) return 'look_alike';
   if (state !== 'none') return 'mild_finding';
-  return coverage === 'full' ? 'clear' : 'not_covered';
+  if (evaluation.coverage === 'none') return 'not_covered';
+  if (evaluation.assessment.unconfirmedExploited.length > 0) return 'unconfirmed_exploited';
+  if (evaluation.coverage === 'partial') return 'not_covered';
+  return evaluation.rivals?.length ? 'ambiguous_name' : 'clear';
 }
 
 /** The worst risk state among the findings that no exception covers, and the findings that one does cover. */

@@ -1,15 +1,14 @@
 import type { EcosystemId } from '@assay/api';
-import type { Facts } from '@assay/contracts';
 import type { Claim } from '../incidents/claim.ts';
 import { compileIncidents, type Incidents } from '../incidents/supply-chain.ts';
 import type { Product } from '../names/products.ts';
 import { buildPackageIndex } from '../risk/package-index.ts';
 import { buildProductIndex } from '../risk/product-index.ts';
 import type { VersionIndex } from '../risk/version-index.ts';
-import type { AffectedEntry, Signals } from '../risk/vulnerability.ts';
+import { cvesOf, type AffectedEntry, type Signals, type StoredFacts } from '../risk/vulnerability.ts';
 
 /** A product or a package. `key` is `product:` and the slug, or the package's subject. */
-export type Target = { key: string; product: Product } | { key: string; ecosystem: EcosystemId };
+export type Target = { key: string; product: Product } | { key: string; ecosystem: EcosystemId; popular: boolean };
 
 export const productKey = (slug: string) => `product:${slug}`;
 export const subjectsOf = (target: Target) => ('product' in target ? target.product.subjects : [target.key]);
@@ -19,13 +18,25 @@ export interface SubjectRecords {
   entries: AffectedEntry[];
   claims: Claim[];
   /** NVD's facts for the CVEs that the entries name as aliases. */
-  nvd: Facts[];
+  nvd: StoredFacts[];
 }
 
 /** The advisories and incidents of one package or product, compiled for checking versions. */
 export interface PackageData {
   index: VersionIndex;
   incidents: Incidents | undefined;
+  /** How many records name it as vulnerable, apart from reports of malware. */
+  advisories: number;
+  cves(): ReadonlySet<string>;
+  /** The CPE edition that most of a product's advisories name, such as `wordpress` for a plug-in. */
+  runsOn: string | undefined;
+}
+
+function usualEdition(entries: AffectedEntry[]): string | undefined {
+  const editions = entries.map(({ spans }) => spans[0]?.edition);
+  return [...new Set(editions)].find(
+    (edition) => edition && editions.filter((other) => other === edition).length > editions.length / 2,
+  );
 }
 
 export function compilePackageData(
@@ -36,10 +47,16 @@ export function compilePackageData(
   const entries = records.flatMap((part) => part.entries);
   const nvd = new Map(records.flatMap((part) => part.nvd).map((facts) => [facts.id, facts]));
   const signals = { nvd: (cve: string) => nvd.get(cve), exploited, epss };
+  let cves: Set<string> | undefined;
+  const common = {
+    advisories: entries.filter(({ facts }) => !facts.malware).length,
+    cves: () => (cves ??= new Set(entries.flatMap(({ facts }) => cvesOf(facts)))),
+    runsOn: usualEdition(entries),
+  };
   if ('product' in target)
-    return { index: buildProductIndex(target.product.rules, entries, signals), incidents: undefined };
+    return { ...common, index: buildProductIndex(target.product, entries, signals), incidents: undefined };
 
   const claims = records.flatMap((part) => part.claims);
-  const incidents = claims.length > 0 ? compileIncidents(target.ecosystem, claims) : undefined;
-  return { index: buildPackageIndex(target.ecosystem, entries, signals, incidents?.fixes), incidents };
+  const incidents = claims.length > 0 ? compileIncidents(target.ecosystem, claims, target.popular) : undefined;
+  return { ...common, index: buildPackageIndex(target.ecosystem, entries, signals, incidents?.fixes), incidents };
 }

@@ -1,12 +1,19 @@
-import type { CheckResult, SupplyChain, Verdict } from '@assay/api';
-import { cveDetails } from '../risk/assess.ts';
+import type { CheckResult, EcosystemId, SupplyChain } from '@assay/api';
+import { advisoryDetails, cveDetails } from '../risk/details.ts';
 import type { Evaluation } from './evaluate.ts';
 import type { Candidate, CheckRequest } from './resolve.ts';
+
+/** The state of the feeds on which one kind of answer rests. */
+export interface Freshness {
+  lastUpdated: string;
+  /** When the first of them turns stale. */
+  staleAtMs: number;
+}
 
 /** What a result says about the data that it comes from. */
 export interface Provenance {
   starter: boolean;
-  lastUpdated: string;
+  freshness: Record<EcosystemId | 'product', Freshness>;
   /** When the service first could answer at all. No incident was served before then. */
   servedSince: string;
 }
@@ -19,11 +26,13 @@ export function toResult(
   request: CheckRequest,
   candidate: Candidate,
   evaluation: Evaluation,
-  verdict: Verdict,
+  { verdict, note }: Pick<CheckResult, 'verdict' | 'note'>,
   dataset: Provenance,
+  now: Date,
 ): CheckResult {
   const assessment = evaluation.coverage === 'none' ? undefined : evaluation.assessment;
   const risk = assessment?.risk;
+  const freshness = assessment && dataset.freshness[candidate.ecosystem ?? 'product'];
   return {
     supported: assessment !== undefined,
     product: request.name,
@@ -44,10 +53,14 @@ export function toResult(
     unconfirmed_cve_ids: risk?.unconfirmed_cve_ids,
     max_epss: risk?.max_epss,
     cves: assessment && (request.includeCves ? cveDetails(assessment.findings) : null),
-    last_updated: assessment && dataset.lastUpdated,
+    advisories: assessment && request.includeCves ? advisoryDetails(assessment.findings) : undefined,
+    last_updated: freshness?.lastUpdated,
+    stale: freshness && now.getTime() > freshness.staleAtMs ? (true as const) : undefined,
     reason: evaluation.coverage === 'none' ? evaluation.reason : undefined,
-    note: evaluation.note,
+    note,
+    suggestions: candidate.suggestions.length > 0 ? candidate.suggestions : undefined,
     supply_chain: servedNoEarlierThan(dataset.servedSince, evaluation.incident),
+    compromised_versions: evaluation.compromisedVersions,
     ecosystem: candidate.ecosystem,
     also_in: candidate.alsoIn,
     supply_chain_monitored: candidate.target !== undefined && candidate.ecosystem !== null,

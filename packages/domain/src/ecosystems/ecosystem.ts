@@ -19,6 +19,8 @@ export interface Ecosystem {
   versionHint: string;
   /** OSV's name for the ecosystem, which is also its folder in OSV's bucket. */
   osvName: string;
+  /** CPE's `target_sw` for its packages. */
+  cpeTarget: string;
   purl: { type: string; packageName(purl: Purl): string };
   /** The one spelling under which a package is stored. `name` has no white space around it. */
   canonicalName(name: string): string;

@@ -7,6 +7,7 @@ export const npm: Ecosystem = {
   scheme: semver,
   versionHint: 'an exact SemVer version such as 1.2.3',
   osvName: 'npm',
+  cpeTarget: 'node.js',
   purl: {
     type: 'npm',
     packageName: ({ namespace, name }) => (namespace ? `@${namespace.replace(/^@/, '')}/${name}` : name),

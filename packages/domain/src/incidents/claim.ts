@@ -3,7 +3,7 @@ import { EVERY_VERSION, type CompromiseEvent, type EventRange, type Span } from 
 import { ECOSYSTEMS } from '../ecosystems/index.ts';
 import { canonicalName } from '../names/packages.ts';
 import { spansOfEvents, type OsvEvent } from '../ranges/osv-events.ts';
-import { contains, describeSpan, parseComparators, toInterval, versionsIn } from '../ranges/span.ts';
+import { contains, describeSpan, parseComparators, toInterval, toUsableInterval, versionsIn } from '../ranges/span.ts';
 
 const DETAILS = [
   'malware_type',
@@ -61,10 +61,8 @@ export const isListable = (ecosystem: EcosystemId, version: string) =>
   !/^[<>=^~]|\.[x*]$|[\s,|]|^\D+$/.test(version.trim());
 
 /** False for a range that cannot be compared, or that holds no version. */
-export function isUsable(ecosystem: EcosystemId, span: Span): boolean {
-  const interval = toInterval(span, ECOSYSTEMS[ecosystem].scheme);
-  return interval !== null && interval.low < interval.high;
-}
+export const isUsable = (ecosystem: EcosystemId, span: Span) =>
+  toUsableInterval(span, ECOSYSTEMS[ecosystem].scheme) !== null;
 
 export function unreadablePart(event: CompromiseEvent): string | undefined {
   const { versions, spans } = scopeOf(event);

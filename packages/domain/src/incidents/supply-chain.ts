@@ -1,7 +1,8 @@
 import type { EcosystemId, SupplyChain } from '@assay/api';
-import { EVERY_VERSION } from '@assay/contracts';
+import { EVERY_VERSION, type Span } from '@assay/contracts';
 import { ECOSYSTEMS } from '../ecosystems/index.ts';
-import { contains, toInterval } from '../ranges/span.ts';
+import { contains, describeSpan, toInterval } from '../ranges/span.ts';
+import { compareKeys } from '../versions/key.ts';
 import { remember } from '../versions/remember.ts';
 import { identityOf, type Claim, type Statement } from './claim.ts';
 
@@ -12,11 +13,25 @@ export interface Incidents {
   /** Some incident names this very version, and not only a range or "every version". */
   lists(version: string): boolean;
   fixes: string[];
+  /** The versions and ranges that are compromised. */
+  compromisedVersions: string[];
 }
 
 const utc = remember((time) => new Date(time).toISOString());
 
-export function compileIncidents(ecosystem: EcosystemId, claims: Claim[]): Incidents {
+const hasNoEnd = ({ from, after, fixed, through }: Span) =>
+  !/^[0.]*$/.test(from ?? after ?? '') && (fixed ?? through) === undefined;
+
+/** A popular package lives on after a hijack, so "from 1.8.5 on" beside a list of versions means those versions. */
+const withoutOpenRanges = (statement: Statement): Statement =>
+  statement.details && statement.versions.length > 0
+    ? { ...statement, spans: statement.spans.filter((span) => !hasNoEnd(span)) }
+    : statement;
+
+export function compileIncidents(ecosystem: EcosystemId, given: Claim[], popular = false): Incidents {
+  const claims = popular
+    ? given.map((claim) => ({ ...claim, statements: claim.statements.map(withoutOpenRanges) }))
+    : given;
   const scheme = ECOSYSTEMS[ecosystem].scheme;
   const compile = ({ versions, spans, details }: Statement) => ({
     details,
@@ -50,7 +65,21 @@ export function compileIncidents(ecosystem: EcosystemId, claims: Claim[]): Incid
     });
   }
 
+  function compromisedVersions(): string[] {
+    const confirmed = claims.flatMap(({ statements }) => statements.filter(({ details }) => details));
+    const listed = confirmed.flatMap(({ versions, spans }) => [
+      ...versions,
+      ...spans.flatMap(({ exact }) => exact ?? []),
+    ]);
+    if (listed.includes(EVERY_VERSION)) return [EVERY_VERSION];
+    const byIdentity = new Map(listed.map((version) => [identityOf(ecosystem, version), version]));
+    const versions = [...byIdentity].sort(([a], [b]) => compareKeys(a, b)).map(([, version]) => version);
+    const ranges = confirmed.flatMap(({ spans }) => spans.filter(({ exact }) => exact === undefined).map(describeSpan));
+    return [...versions.filter((version) => !ECOSYSTEMS[ecosystem].isPlaceholder?.(version)), ...new Set(ranges)];
+  }
+
   return {
+    compromisedVersions: compromisedVersions(),
     fixes: claims.flatMap(({ statements }) =>
       statements.flatMap(({ spans, details }) => (details ? spans.flatMap(({ fixed }) => fixed ?? []) : [])),
     ),

@@ -1,27 +1,58 @@
-import { PRODUCT_TABLE, type ProductRules } from './product-table.ts';
+import { splitSubject } from './packages.ts';
+import { PRODUCT_TABLE, type ProductRow, type ProductRules } from './product-table.ts';
+import { PROGRAM_TABLE } from './program-table.ts';
 
 export interface Product {
+  /** A short slug, or a `vendor:product`. */
   slug: string;
   name: string;
   subjects: string[];
+  /** What the product may call itself where it prints its version. */
+  words: string[];
   rules: ProductRules;
 }
 
 const list = (text: string | undefined, prefix = '') => text?.split(' ').map((item) => prefix + item) ?? [];
 
-export const PRODUCTS: Product[] = [];
-const BY_NAME = new Map<string, Product>();
-const SLUGS_BY_SUBJECT = new Map<string, string[]>();
+/** The `product` of `vendor:product`. */
+export const productField = (cpe: string) => cpe.slice(cpe.indexOf(':') + 1);
 
-for (const [slug, row] of Object.entries(PRODUCT_TABLE)) {
+/** One spelling for `Apache Tomcat`, `apache-tomcat` and `apache_tomcat`. */
+export const looseName = (name: string) =>
+  name
+    .trim()
+    .toLowerCase()
+    .replace(/[-\s]+/g, '_');
+
+const BY_NAME = new Map<string, Product>();
+const BY_SUBJECT = new Map<string, Product[]>();
+const BY_COMMAND = new Map<string, Product>();
+
+function register(slug: string, row: ProductRow): Product {
+  const [cpes, aliases, commands] = [list(row.cpes), list(row.aliases), list(row.commands)];
   const subjects = [...list(row.cpes, 'cpe:'), ...list(row.contains, 'cpe:'), ...list(row.bitnami, 'bitnami:')];
-  const product = { slug, name: row.name, subjects, rules: row };
-  PRODUCTS.push(product);
+  const known = [productField(slug), row.name.toLowerCase(), ...aliases, ...commands];
+  const words = [...known, ...[...cpes, ...list(row.contains)].map(productField), ...list(row.bitnami)];
+  const product = { slug, name: row.name, subjects, words, rules: row };
   // One vendor spelling alone holds only some of the product's flaws, so each answers for the whole product.
-  for (const name of [slug, slug.replaceAll('_', '-'), ...list(row.aliases), ...list(row.cpes)])
-    BY_NAME.set(name, product);
-  for (const subject of subjects) SLUGS_BY_SUBJECT.set(subject, [...(SLUGS_BY_SUBJECT.get(subject) ?? []), slug]);
+  for (const name of [slug, slug.replaceAll('_', '-'), ...aliases, ...cpes]) BY_NAME.set(name, product);
+  for (const name of known) BY_COMMAND.set(looseName(name), product);
+  for (const subject of subjects) BY_SUBJECT.set(subject, [...(BY_SUBJECT.get(subject) ?? []), product]);
+  return product;
 }
+
+/** The products that have a short slug. */
+export const PRODUCTS = Object.entries(PRODUCT_TABLE).map(([slug, row]) => register(slug, row));
+for (const [cpe, row] of Object.entries(PROGRAM_TABLE))
+  register(cpe, { ...row, cpes: [cpe, ...list(row.cpes)].join(' ') });
+
+export const plainProduct = (cpe: string): Product => ({
+  slug: cpe,
+  name: cpe,
+  subjects: [`cpe:${cpe}`],
+  words: [productField(cpe), cpe.replace(':', ' ')],
+  rules: {},
+});
 
 /** The product that a slug, an alias or a `vendor:product` stands for, whether or not any data is loaded for it. */
 export function findProduct(text: string): Product | undefined {
@@ -29,19 +60,20 @@ export function findProduct(text: string): Product | undefined {
   const known = BY_NAME.get(name);
   if (known || !name.includes(':')) return known;
   const slug = name.replace(/\\(.)/g, '$1');
-  return BY_NAME.get(slug) ?? { slug, name: slug, subjects: [`cpe:${slug}`], rules: {} };
+  return BY_NAME.get(slug) ?? plainProduct(slug);
 }
 
-export const slugsOf = (subject: string): string[] => SLUGS_BY_SUBJECT.get(subject) ?? [];
+/** The product of the tables that has this command or title. */
+export const findProgram = (name: string) => BY_COMMAND.get(looseName(name));
 
-const asCpeField = (text: string) => text.trim().toLowerCase().replace(/\s+/g, '_');
-const isBlank = (field: string) => ['', 'n/a', 'unknown', 'unspecified'].includes(field);
+/** The products of the tables that a subject's records count for. */
+export const tabledProducts = (subject: string): Product[] => BY_SUBJECT.get(subject) ?? [];
 
-/** CNAs write names for people ("Apache Software Foundation", "Apache Tomcat"). This guesses the CPE spelling. */
-export function cnaSubject(vendorName: string, productName: string): string | null {
-  const vendor = asCpeField(vendorName).replace(/,?_(software_foundation|foundation|corporation|inc\.?|ltd\.?)$/, '');
-  const full = asCpeField(productName);
-  if (isBlank(full)) return null;
-  if (isBlank(vendor)) return BY_NAME.get(full)?.subjects[0] ?? null;
-  return `cpe:${vendor}:${full.startsWith(`${vendor}_`) ? full.slice(vendor.length + 1) : full}`;
+export const slugsOf = (subject: string) => tabledProducts(subject).map(({ slug }) => slug);
+
+/** Every product that a subject's records count for. A Bitnami name that no table has counts for none. */
+export function productsOf(subject: string): Product[] {
+  const [kind, name] = splitSubject(subject);
+  const tabled = tabledProducts(subject);
+  return tabled.length > 0 || kind !== 'cpe' ? tabled : [plainProduct(name)];
 }

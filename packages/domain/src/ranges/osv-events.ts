@@ -46,7 +46,11 @@ export function spansOfEvents(events: OsvEvent[], scheme: Scheme): Span[] {
   }
   const paired = alternates(steps) ? pairUp(steps) : null;
   if (paired?.every((span) => isForward(span, scheme)) && (steps.length <= 2 || steps.length % 2 === 0)) return paired;
-  return pairUp(inOrder(steps, scheme));
+  const sorted = pairUp(inOrder(steps, scheme));
+  // Sorting an inverted pair would drop its fix, and leave a range with no end that the record never had.
+  const last = sorted.at(-1);
+  const losesEnd = steps.length % 2 === 0 && (last?.fixed ?? last?.through ?? last?.exact) === undefined;
+  return paired && losesEnd ? paired : sorted;
 }
 
 function isForward({ from, fixed, through }: Span, scheme: Scheme): boolean {

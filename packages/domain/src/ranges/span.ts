@@ -24,7 +24,7 @@ function exactBounds(span: Span, exact: string, scheme: Scheme): [Key | null, Ke
 
 function rangeBounds(span: Span, scheme: Scheme): [Key | null, Key | null] {
   let low: Key | null = LOWEST;
-  if (span.from !== undefined) low = scheme.bound(span.from);
+  if (span.from !== undefined) low = (scheme.floor ?? scheme.bound)(span.from);
   else if (span.after !== undefined)
     low = justAbove((span.after.endsWith('*') ? scheme.ceiling : scheme.bound)(span.after));
 
@@ -39,6 +39,12 @@ export function toInterval(span: Span, scheme: Scheme): Interval | null {
   if (span.unversioned) return null;
   const [low, high] = span.exact === undefined ? rangeBounds(span, scheme) : exactBounds(span, span.exact, scheme);
   return low === null || high === null ? null : { low, high };
+}
+
+/** Null also for an inverted range, which neither matches nor clears a version. */
+export function toUsableInterval(span: Span, scheme: Scheme): Interval | null {
+  const interval = toInterval(span, scheme);
+  return interval && interval.low < interval.high ? interval : null;
 }
 
 export const contains = (interval: Interval | null, key: Key | null): boolean =>

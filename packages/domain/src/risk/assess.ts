@@ -1,17 +1,23 @@
-import { RiskState, type CveDetail, type Risk, type RiskFactor } from '@assay/api';
-import { describeSpan } from '../ranges/span.ts';
+import { RiskState, type Risk, type RiskFactor } from '@assay/api';
+import type { Span } from '@assay/contracts';
 import type { Constraint, SegmentRange, Timeline } from './timeline.ts';
 import type { Vulnerability } from './vulnerability.ts';
 
 /** A vulnerability that affects a version, with the constraint that is the evidence for it. */
 export interface Finding extends Constraint {
   vulnerability: Vulnerability;
+  /** Every span that matches the version. */
+  spans: Span[];
+  /** The lowest later version that this vulnerability's own records name as fixed. */
+  fix: string | null;
 }
 
 /** What the advisories say about all the versions in one segment of a timeline. */
 export interface Assessment {
   findings: Finding[];
   risk: Omit<Risk, 'cves'>;
+  /** The unconfirmed CVEs that are in KEV. */
+  unconfirmedExploited: string[];
 }
 
 /** One vulnerability's ranges: the one that decides the match, those that contain the version, and all. */
@@ -23,9 +29,7 @@ interface Match {
 
 const CONFIDENCE_BY_CORROBORATIONS = [0.5, 0.85, 0.95] as const;
 
-/** False for a source that NVD's configuration overrules. Such a range can only corroborate. */
-const decides = ({ vulnerability, entry }: SegmentRange) =>
-  !(entry.facts.source === 'bitnami' && vulnerability.nvd?.configured);
+const decides = ({ onlyCorroborates }: SegmentRange) => !onlyCorroborates;
 
 function matchesAt(timeline: Timeline, segment: number): Match[] {
   const matches: Match[] = [];
@@ -55,11 +59,33 @@ function firstClearFix(
   }
   let covering = 0;
   let reached = -1;
-  for (const fix of timeline.fixes) {
-    while (reached < fix.segment) covering += change[++reached] ?? 0;
-    if (fix.segment > segment && covering === 0 && !isCompromised(fix.version)) return fix.version;
+  for (const [at, version] of timeline.fixes) {
+    while (reached < at) covering += change[++reached] ?? 0;
+    if (at > segment && covering === 0 && !isCompromised(version)) return version;
   }
   return null;
+}
+
+/** `fixAt` gives the fix that starts a segment, if it may be recommended. */
+function toFinding(
+  { finding, hits, ranges }: Match,
+  segment: number,
+  fixAt: (segment: number) => string | undefined,
+): Finding {
+  const isClear = (at: number) => !ranges.some((range) => decides(range) && range.first <= at && at <= range.last);
+  let fixedAt = Infinity;
+  for (const { span, last } of ranges) {
+    const next = last + 1;
+    if (span.fixed !== undefined && segment < next && next < fixedAt && fixAt(next) && isClear(next)) fixedAt = next;
+  }
+  const { vulnerability, entry, span } = finding;
+  return {
+    vulnerability,
+    entry,
+    span,
+    spans: hits.filter(decides).map((hit) => hit.span),
+    fix: fixAt(fixedAt) ?? null,
+  };
 }
 
 function confidenceOf({ finding, hits }: Match, { scheme }: Timeline): number {
@@ -93,7 +119,11 @@ interface Malware {
 
 export function assess(timeline: Timeline, segment: number, { compromised, isCompromised }: Malware): Assessment {
   const matches = matchesAt(timeline, segment);
-  const findings = matches.map(({ finding }) => finding);
+  const fixAt = (at: number) => {
+    const version = timeline.fixes.get(at);
+    return version === undefined || isCompromised(version) ? undefined : version;
+  };
+  const findings = matches.map((match) => toFinding(match, segment, fixAt));
   const found = findings.map(({ vulnerability }) => vulnerability);
   const state = worstState(findings);
   const affected = matches.length > 0;
@@ -112,6 +142,8 @@ export function assess(timeline: Timeline, segment: number, { compromised, isCom
   const namesFix = ({ ranges }: Match) => ranges.some(({ span, last }) => span.fixed && last >= segment);
   const worst = matches.filter(({ finding }) => finding.vulnerability.state === state);
 
+  const unconfirmed = timeline.unconfirmed.filter((other) => other.isCve && !found.includes(other));
+
   const risk = {
     risk_state: state,
     risk_factors: factors.filter(([, present]) => present).map(([factor]) => factor),
@@ -127,23 +159,8 @@ export function assess(timeline: Timeline, segment: number, { compromised, isCom
       CONFIDENCE_BY_CORROBORATIONS[timeline.sourceCount > 1 ? 1 : 0],
     cve_ids: found.filter(({ isCve }) => isCve).map(({ id }) => id),
     advisory_ids: found.filter(({ isCve }) => !isCve).map(({ id }) => id),
-    unconfirmed_cve_ids: timeline.unconfirmed.filter((id) => !found.some((vulnerability) => vulnerability.id === id)),
+    unconfirmed_cve_ids: unconfirmed.map(({ id }) => id),
     max_epss: highest(found.flatMap(({ epss }) => (epss ? [epss.score] : []))),
   };
-  return { findings, risk };
+  return { findings, risk, unconfirmedExploited: unconfirmed.filter((other) => other.exploited).map(({ id }) => id) };
 }
-
-/** The records that `include=cves` asks for. */
-export const cveDetails = (findings: Finding[]): CveDetail[] =>
-  findings
-    .filter(({ vulnerability }) => vulnerability.isCve)
-    .map(({ vulnerability, entry, span }) => ({
-      cve_id: vulnerability.id,
-      cvss_score: vulnerability.score,
-      actively_exploited: vulnerability.exploited,
-      remote_exploitable: vulnerability.vector?.network ?? false,
-      epss_score: vulnerability.epss?.score ?? null,
-      epss_percentile: vulnerability.epss?.percentile ?? null,
-      risk_state: vulnerability.state,
-      matched: { source: entry.facts.source, record: entry.facts.id, range: describeSpan(span) },
-    }));

@@ -1,106 +1,94 @@
 import type { Span } from '@assay/contracts';
-import type { ProductRules } from '../names/product-table.ts';
-import { toInterval, versionsIn } from '../ranges/span.ts';
-import { learnForms } from '../versions/forms.ts';
+import type { Product } from '../names/products.ts';
+import { toInterval, toUsableInterval, versionsIn } from '../ranges/span.ts';
+import { learnConventions, styleOf } from '../versions/conventions.ts';
+import { horizonOf } from '../versions/horizon.ts';
 import { productScheme, splitVersion } from '../versions/product.ts';
-import { buildTimeline, type Constraint, type Timeline } from './timeline.ts';
-import { constraintsOf, parseConstraints, parseUnversioned, type VersionIndex } from './version-index.ts';
+import { versionReader } from '../versions/reader.ts';
+import { hasLeftYears, isYear } from '../versions/years.ts';
+import { closeOpenEnds, stopAtLastPatchLevel } from './constraints.ts';
+import { bySource, forEdition, weighSources, type Edition } from './product-sources.ts';
+import { buildTimeline, type Timeline } from './timeline.ts';
+import { constraintsOf, joinNotes, parseUnversioned, type VersionIndex } from './version-index.ts';
 import { groupVulnerabilities, type AffectedEntry, type Signals, type Vulnerability } from './vulnerability.ts';
 
-/** What a version's own text says about which constraints apply to it. Each variant has a timeline of its own. */
-interface Variant {
-  /** The letters before the first digit, such as `r` in `r22`. Versions compare only when they share them. */
-  prefix: string | undefined;
-  /** The release line, such as Firefox's ESR. */
-  line: string | undefined;
-  /** The edition that the version's suffix rules out, as `16.0.1-ce` rules out `enterprise`. */
-  excludedEdition: string | undefined;
-}
-
-const PAID_EDITION = /[-+.](ee|ent)\b/;
-const FREE_EDITION = /[-+.]ce\b/;
+const PAID_EDITION = /[-+.](ee|ent)\b/i;
+const FREE_EDITION = /[-+.]ce\b/i;
 
 const editionExcludedBy = (version: string) =>
   FREE_EDITION.test(version) ? 'enterprise' : PAID_EDITION.test(version) ? 'community' : undefined;
 
-/** Where NVD has a configuration for a CVE, other sources' constraints can corroborate a match but not make one. */
-const isOverruled = ({ id, nvd }: Vulnerability, { entry }: Constraint) => nvd?.configured && entry.facts.id !== id;
-
-/** A release line's own constraints replace the general ones, and never apply outside that line. */
-function applyingTo({ line, excludedEdition }: Variant, constraints: Constraint[], lineNames: string[]): Constraint[] {
-  const hasOwn = line !== undefined && constraints.some(({ span }) => span.edition === line);
-  return constraints.filter(
-    ({ span: { edition } }) =>
-      (edition === undefined || edition !== excludedEdition) &&
-      (hasOwn ? edition === line : !lineNames.includes(edition ?? '')),
-  );
-}
-
-export function buildProductIndex(rules: ProductRules, entries: AffectedEntry[], signals: Signals): VersionIndex {
-  const { rewrite = (version: string) => version, lines = {}, foreignEditions = [] } = rules;
+export function buildProductIndex({ rules, words }: Product, entries: AffectedEntry[], signals: Signals): VersionIndex {
+  const { form = {}, lines = {}, foreignEditions = [] } = rules;
+  const { rewrite = (version: string) => version, respan = (span: Span) => span } = form;
   const scheme = productScheme(rewrite);
   const lineNames = Object.keys(lines);
   const lineOf = (version: string) => lineNames.find((line) => lines[line]?.test(version));
-  const prefixOf = (version: string) => splitVersion(rewrite(version))?.prefix;
+  const namedIn = (span: Span) => versionsIn(span).map((version) => rewrite(version.toLowerCase()));
 
-  const known = groupVulnerabilities(entries, signals)
-    .filter(({ nvd }) => !nvd?.rejected)
-    .map((vulnerability) => ({
+  const known = groupVulnerabilities(entries, signals).map((vulnerability) => {
+    const all = constraintsOf(vulnerability)
+      .filter(({ span }) => !foreignEditions.includes(span.edition ?? ''))
+      .map(({ entry, span }) => ({ entry, span: respan(span) }));
+    const { nvd, entries: own, textBounds, year } = vulnerability;
+    const textFixes = [nvd, ...own.map(({ facts }) => facts)].flatMap((facts) => facts?.textFixes ?? []);
+    const corrected = stopAtLastPatchLevel(closeOpenEnds(all, all, textFixes, scheme), textBounds, scheme);
+    return {
       vulnerability,
-      all: constraintsOf(vulnerability).filter(({ span }) => !foreignEditions.includes(span.edition ?? '')),
-    }));
-  const namedVersions = known
-    .map(({ all }) => all.flatMap(({ span }) => versionsIn(span)).map(rewrite))
-    .filter((versions) => versions.length > 0);
+      year,
+      ...bySource(vulnerability, corrected),
+      versions: all.flatMap(({ span }) => namedIn(span)),
+    };
+  });
+  const namedVersions = known.map(({ versions }) => versions).filter((versions) => versions.length > 0);
   const hasVersions = namedVersions.length > 0;
-  const forms = learnForms(namedVersions);
+  const releases = known.flatMap(({ first }) => first.flatMap(({ span }) => namedIn({ ...span, from: undefined })));
+  const conventions = learnConventions(namedVersions, releases);
+  const read = versionReader(form, conventions, words);
+  const farBeyond = horizonOf(namedVersions.flat());
+  const leftYears = hasLeftYears(known);
 
-  function timelineOf(variant: Variant): Timeline {
-    const intervalOf = (span: Span) =>
-      versionsIn(span).every((version) => prefixOf(version) === variant.prefix) ? toInterval(span, scheme) : null;
-    const unconfirmed: string[] = [];
+  /** Years that follow small numbers, as 2023.1 follows 5.0, keep their order. A date or a bare year has none with them. */
+  function areComparable(one: string, other: string): boolean {
+    if (splitVersion(one)?.prefix !== splitVersion(other)?.prefix) return false;
+    return isYear(one) === isYear(other) || (!leftYears && styleOf(one) === styleOf(other));
+  }
 
-    const vulnerabilities = known.map(({ vulnerability, all }) => {
-      const deciding = all.filter((constraint) => !isOverruled(vulnerability, constraint));
-      const applying = applyingTo(variant, deciding, lineNames);
-      const parsed = parseConstraints(applying, intervalOf);
-      if (parsed.length > 0) {
-        const overruled = all.filter((constraint) => isOverruled(vulnerability, constraint));
-        return { vulnerability, constraints: [...parsed, ...parseConstraints(overruled, intervalOf)] };
-      }
-      const constraints = parseUnversioned(applying, vulnerability, hasVersions);
-      if (constraints.length === 0 && applying.length > 0) unconfirmed.push(vulnerability.id);
+  /** The timeline for all versions that are written like `sample`, and are of this edition. */
+  function timelineOf(sample: string, edition: Edition): Timeline {
+    const isComparable = (span: Span) => namedIn(span).every((version) => areComparable(version, sample));
+    const intervalOf = (span: Span) => (isComparable(span) ? toUsableInterval(span, scheme) : null);
+    const isInverted = (span: Span) => isComparable(span) && toInterval(span, scheme) && !intervalOf(span);
+    const unconfirmed: Vulnerability[] = [];
+
+    const vulnerabilities = known.map(({ vulnerability, first: general, second }) => {
+      const first = forEdition(edition, general, lineNames);
+      let constraints = weighSources(first, second, intervalOf);
+      if (constraints.length === 0) constraints = parseUnversioned(first, vulnerability, hasVersions);
+      const isDoubtful = constraints.length === 0 ? first.length > 0 : first.some(({ span }) => isInverted(span));
+      if (isDoubtful) unconfirmed.push(vulnerability);
       return { vulnerability, constraints };
     });
-    return buildTimeline({ scheme, vulnerabilities, unconfirmed, mayRecommend: (fix) => lineOf(fix) === variant.line });
+    const mayRecommend = (fix: string) => {
+      const { version } = read(fix);
+      return version !== null && areComparable(version, sample) && lineOf(version) === edition.line;
+    };
+    return buildTimeline({ scheme, vulnerabilities, unconfirmed, mayRecommend });
   }
 
   const timelines = new Map<string, Timeline>();
-  const hint = forms.example
-    ? `Give a version in the form of ${forms.example}.`
-    : 'Give an exact version such as 1.2.3.';
 
   return {
-    locate(version) {
-      const typed = version.trim().toLowerCase();
-      const rewritten = rewrite(typed);
-      const upstream = forms.upstreamOf(rewritten);
-      const key = scheme.parse(upstream);
-      if (key === null || !forms.accepts(upstream)) return { timeline: null, note: hint };
-
-      const variant: Variant = {
-        prefix: hasVersions ? prefixOf(upstream) : '',
-        line: lineOf(upstream),
-        excludedEdition: editionExcludedBy(typed),
-      };
-      const name = `${variant.prefix ?? ''},${variant.line ?? ''},${variant.excludedEdition ?? ''}`;
+    locate(given) {
+      const { version, note } = read(given);
+      if (version === null) return { timeline: null, note };
+      const edition = { line: lineOf(version), excluded: editionExcludedBy(given) };
+      const style = hasVersions ? `${styleOf(version)} ${isYear(version)}` : '';
+      const name = `${style},${edition.line ?? ''},${edition.excluded ?? ''}`;
       let timeline = timelines.get(name);
-      if (!timeline) timelines.set(name, (timeline = timelineOf(variant)));
-      const note =
-        upstream === rewritten
-          ? undefined
-          : `Checked as upstream version ${upstream}. Your distribution may have patched it.`;
-      return { timeline, segment: timeline.segmentOf(key), note };
+      if (!timeline) timelines.set(name, (timeline = timelineOf(version, edition)));
+      const segment = timeline.segmentOf(scheme.bound(version) ?? '');
+      return { timeline, segment, note: joinNotes(note, farBeyond(version)) };
     },
   };
 }

@@ -8,6 +8,8 @@ import type { AffectedEntry, Vulnerability } from './vulnerability.ts';
 export interface Constraint {
   entry: AffectedEntry;
   span: Span;
+  /** NVD's range overrules this one, so it can raise the confidence of a match but not make one. */
+  onlyCorroborates?: boolean;
 }
 
 /** A constraint whose bounds could be read as version keys. */
@@ -32,17 +34,17 @@ export interface Timeline {
   segmentOf(key: Key): number;
   /** A list for each vulnerability, in the order of their ids. */
   ranges: SegmentRange[][];
-  /** CVEs with a constraint that cannot be compared with any version. */
-  unconfirmed: string[];
-  /** Named fixes, ascending. Each starts its segment. */
-  fixes: { version: string; segment: number }[];
+  /** Those with a constraint that neither matches nor clears a version. */
+  unconfirmed: Vulnerability[];
+  /** Named fixes that may be recommended, ascending, by the segment that each one starts. */
+  fixes: ReadonlyMap<number, string>;
   sourceCount: number;
 }
 
 interface Input {
   scheme: Scheme;
   vulnerabilities: { vulnerability: Vulnerability; constraints: ParsedConstraint[] }[];
-  unconfirmed: string[];
+  unconfirmed: Vulnerability[];
   /** Fixes that incidents name. */
   otherFixes?: string[];
   /** Whether a named fix may be recommended. */
@@ -80,10 +82,11 @@ export function buildTimeline(input: Input): Timeline {
     return low;
   };
   const ranges = vulnerabilities.map(({ vulnerability, constraints }) =>
-    constraints.map(({ entry, span, interval }) => ({
+    constraints.map(({ entry, span, onlyCorroborates, interval }) => ({
       vulnerability,
       entry,
       span,
+      onlyCorroborates,
       first: segmentOf(interval.low),
       last: segmentOf(interval.high) - 1,
     })),
@@ -95,9 +98,7 @@ export function buildTimeline(input: Input): Timeline {
     segmentOf,
     ranges,
     unconfirmed,
-    fixes: [...fixes]
-      .map(([key, version]) => ({ version, segment: segmentOf(key) }))
-      .sort((a, b) => a.segment - b.segment),
+    fixes: new Map([...fixes].map(([key, version]) => [segmentOf(key), version] as const).sort(([a], [b]) => a - b)),
     sourceCount: sources.size,
   };
 }

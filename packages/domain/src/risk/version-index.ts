@@ -22,9 +22,9 @@ export function parseConstraints(
   constraints: Constraint[],
   intervalOf: (span: Span) => Interval | null,
 ): ParsedConstraint[] {
-  return constraints.flatMap(({ entry, span }) => {
-    const interval = intervalOf(span);
-    return interval ? [{ entry, span, interval }] : [];
+  return constraints.flatMap((constraint) => {
+    const interval = intervalOf(constraint.span);
+    return interval ? [{ ...constraint, interval }] : [];
   });
 }
 
@@ -40,3 +40,6 @@ export const parseUnversioned = (
   parseConstraints(constraints, (span) =>
     !othersNameVersions || (exploited && span.unversioned === '*') ? EVERYTHING : null,
   );
+
+export const joinNotes = (first: string | undefined, second: string | undefined) =>
+  first && second ? `${first} ${second}` : (first ?? second);

@@ -10,6 +10,7 @@ const LETTERS = '7';
 
 const STAGES = ['dev snapshot nightly canary', 'alpha a', 'beta b', 'milestone m', 'ea pre preview gamma', 'rc cr'];
 const STAGE_OF = new Map(STAGES.flatMap((words, rank) => words.split(' ').map((word) => [word, rank] as const)));
+export const isStage = (word: string) => STAGE_OF.has(word);
 const SAME_WORD = new Map([
   ['patch', 'p'],
   ['pl', 'p'],
@@ -40,6 +41,8 @@ export const splitVersion = remember((text): Parts | null => {
 
 function suffixKey(suffix: string): Key {
   if (suffix === '') return '';
+  // SemVer's lowest pre-release, with which Go and Bitnami start a range before the first candidate.
+  if (suffix === '-0') return PRE_RELEASE;
   const words = suffix.replace(/\+.*/, '').replace(/cumulative[ _-]update/, 'cu');
   const tokens = words.match(/\d+|[a-z]+/g) ?? [];
   let key = '';

@@ -7,6 +7,6 @@ export interface Scheme {
   bound: (text: string) => Key | null;
   /** The highest key that an inclusive upper bound still covers. */
   ceiling: (text: string) => Key | null;
-  /** The lowest key that an exactly listed version covers, when that is below the version itself. */
+  /** The lowest key that a listed version or the start of a range covers, where that takes in its pre-releases. */
   floor?: (text: string) => Key | null;
 }

@@ -10,7 +10,7 @@ const SLOW_REQUEST_MS = 10_000;
 const acceptsGzip = (header = '') => /(^|,)\s*(gzip|\*)\s*(,|$|;\s*q=(?!0(\.0*)?\s*(,|$)))/i.test(header);
 const strong = (etag: string) => etag.trim().replace(/^W\//, '');
 
-export function catalogHandlers(bus: Bus): Handlers<'getCoverage' | 'listProducts' | 'getCve'> {
+export function catalogHandlers(bus: Bus): Handlers<'getCoverage' | 'listProducts' | 'getCve' | 'getAdvisory'> {
   let held: { etag: string; gzip: Buffer; plain?: Promise<Buffer> } | undefined;
 
   async function currentCatalog() {
@@ -35,6 +35,12 @@ export function catalogHandlers(bus: Bus): Handlers<'getCoverage' | 'listProduct
     async getCve({ params: { cve_id } }) {
       const record = await bus.request(riskQuery.cve, { id: cve_id });
       if (!record) throw new Refusal(404, `${cve_id} is not in the database, or has been rejected.`);
+      return record;
+    },
+
+    async getAdvisory({ params: { advisory_id } }) {
+      const record = await bus.request(riskQuery.advisory, { id: advisory_id });
+      if (!record) throw new Refusal(404, `${advisory_id} is not in the database, or has been withdrawn or rejected.`);
       return record;
     },
   };

@@ -6,6 +6,8 @@ const NAMED = z.registry<{ id: string }>();
 for (const [id, schema] of Object.entries({
   CheckResult: api.CheckResult,
   CveDetail: api.CveDetail,
+  FindingDetail: api.FindingDetail,
+  Condition: api.Condition,
   SupplyChain: api.SupplyChain,
   Typosquat: api.Typosquat,
   BatchRequest: api.BatchRequest,
@@ -15,6 +17,7 @@ for (const [id, schema] of Object.entries({
   SbomSummary: api.SbomSummary,
   SbomRow: api.SbomRow,
   CveRecord: api.CveRecord,
+  AdvisoryRecord: api.AdvisoryRecord,
   Catalog: api.Catalog,
   Coverage: api.Coverage,
   FeedHealth: api.FeedHealth,

@@ -1,5 +1,5 @@
 import type { Span } from '@assay/contracts';
-import { cnaSubject, complement, parseComparators, parseCpe, productScheme } from '@assay/domain';
+import { cnaSubjects, complement, parseComparators, parseCpe, productScheme, slugsOf } from '@assay/domain';
 import { z } from 'zod';
 import { parseOrThrow } from './record.ts';
 
@@ -80,13 +80,27 @@ function spansOf({ versions, defaultStatus }: Product): Span[] {
   return affected.length > 0 || !claimsSome ? affected : [{ unversioned: '*' }];
 }
 
-/** What the CNA itself says is affected, for CVEs that NVD has not analysed. */
+/** What the CNA itself says is affected. */
 export function* cnaSpans(json: unknown): Iterable<[string, Span]> {
   for (const product of parseOrThrow(Affected, json, 'affected')?.flatMap(({ affectedData }) => affectedData) ?? []) {
     // A distribution lists its own CPE beside the versions of one of its packages, which are not the product's.
     if (product.packageName !== undefined && product.cpes.length > 0) continue;
     const named = product.cpes.flatMap((cpe) => parseCpe(cpe) ?? []).map((cpe) => `cpe:${cpe.product}`);
-    const subjects = named.length > 0 ? named : [cnaSubject(product.vendor, product.product) ?? []].flat();
+    const subjects = named.length > 0 ? named : cnaSubjects(product.vendor, product.product);
     for (const span of spansOf(product)) for (const subject of subjects) yield [subject, span];
   }
+}
+
+const isSameProduct = (one: string, other: string) =>
+  one.split(':').at(-1) === other.split(':').at(-1) || slugsOf(one).some((slug) => slugsOf(other).includes(slug));
+
+/** The CNA's spans for the products that NVD lists too, filed under NVD's names. They count where NVD has no range. */
+export function cnaSpansBeside(nvd: [string, Span][], json: unknown): [string, Span][] {
+  // NVD's configuration is enough to keep the record.
+  if (!json || !Affected.safeParse(json).success) return [];
+  const subjects = [...new Set(nvd.map(([subject]) => subject))];
+  return [...cnaSpans(json)].flatMap(([guessed, span]): [string, Span][] => {
+    const subject = subjects.includes(guessed) ? guessed : subjects.find((known) => isSameProduct(known, guessed));
+    return subject && !span.unversioned ? [[subject, { ...span, cna: true }]] : [];
+  });
 }

@@ -1,22 +1,16 @@
 import { CVE_ID } from '@assay/api';
-import type { Cvss, Span } from '@assay/contracts';
-import { bestCvss, parseCpe } from '@assay/domain';
+import type { Advisory, Cvss } from '@assay/contracts';
+import { bestCvss } from '@assay/domain';
 import { z } from 'zod';
 import type { Bytes } from '../read/bytes.ts';
 import { arrayElements } from '../read/json-array.ts';
 import type { Item, SourceRecord } from '../source.ts';
-import { cnaSpans } from './cna.ts';
+import { cnaSpans, cnaSpansBeside } from './cna.ts';
+import { Configurations, configuredSpans } from './nvd-configurations.ts';
 import { clip, groupSpans, hasInjection, parseOrThrow, readRecord, Time } from './record.ts';
+import { referencesOf } from './references.ts';
+import { textBoundsOf, textFixesOf } from './text-versions.ts';
 
-const Bound = z.string().nullish();
-const CpeMatch = z.object({
-  vulnerable: z.boolean(),
-  criteria: z.string(),
-  versionStartIncluding: Bound,
-  versionStartExcluding: Bound,
-  versionEndIncluding: Bound,
-  versionEndExcluding: Bound,
-});
 const Metrics = z
   .array(
     z.object({
@@ -26,7 +20,6 @@ const Metrics = z
   )
   .optional();
 const Texts = z.array(z.object({ lang: z.string().optional(), value: z.string() })).default([]);
-const Node = z.object({ negate: z.boolean().optional(), cpeMatch: z.array(CpeMatch).default([]) });
 
 const NvdRecord = z.object({
   cve: z.object({
@@ -39,7 +32,9 @@ const NvdRecord = z.object({
       .object({ cvssMetricV31: Metrics, cvssMetricV30: Metrics, cvssMetricV40: Metrics, cvssMetricV2: Metrics })
       .default({}),
     weaknesses: z.array(z.object({ description: Texts })).default([]),
-    configurations: z.array(z.object({ negate: z.boolean().optional(), nodes: z.array(Node).default([]) })).default([]),
+    configurations: Configurations,
+    cveTags: z.array(z.object({ tags: z.array(z.string()) })).catch([]),
+    references: z.unknown().optional(),
     affected: z.unknown().optional(),
   }),
 });
@@ -68,44 +63,20 @@ function cvssOf({ metrics }: Cve): Cvss | undefined {
   );
 }
 
-const boundOf = (text: string | null | undefined) =>
-  text && text !== '*' && text !== '-' ? text.replaceAll('\\', '') : undefined;
-
-function* configuredSpans({ configurations }: Cve): Iterable<[string, Span]> {
-  for (const node of configurations.flatMap(({ negate, nodes }) => (negate ? [] : nodes))) {
-    for (const match of node.negate ? [] : node.cpeMatch) {
-      if (!match.vulnerable) continue;
-      const cpe = parseCpe(match.criteria);
-      if (!cpe) throw new Error(`"${clip(match.criteria, 80)}" is not a CPE`);
-      const { product, version, update, edition } = cpe;
-      const from = boundOf(match.versionStartIncluding);
-      const after = boundOf(match.versionStartExcluding);
-      const fixed = boundOf(match.versionEndExcluding);
-      const through = boundOf(match.versionEndIncluding);
-      let span: Span;
-      if (from ?? after ?? fixed ?? through) span = { from, after, fixed, through, update, edition };
-      else if (version === '*' || version === '-') span = { unversioned: version, edition };
-      else span = { exact: version, update, edition };
-      yield [`cpe:${product}`, span];
-    }
-  }
-}
-
-const TEXT_BOUND =
-  /(?:\b(?:before|prior to|through|up to(?:,? and including,?)?|(?:fixed|patched) in|earlier than)|<=?) ?(?:versions? )?v?(\d+(?:\.\d+)+[\w-]*)|\b(\d+(?:\.\d+)+\w*) (?:and|or) (?:earlier|prior|below|older)/g;
-
-function textBoundsOf(description: string): string[] | undefined {
-  const bounds = new Set([...description.matchAll(TEXT_BOUND)].map((match) => match[1] ?? match[2] ?? ''));
-  return bounds.size > 0 ? [...bounds].slice(0, 16) : undefined;
+/** NVD's matches, and beside them the CNA's own for those products. Without NVD's, the CNA's stand alone. */
+function affectedBy(cve: Cve): { configured: boolean; affected: Advisory['affected'] } {
+  const nvd = [...configuredSpans(cve.configurations)];
+  if (nvd.length === 0) return { configured: false, affected: groupSpans(cnaSpans(cve.affected)) };
+  return { configured: true, affected: groupSpans([...nvd, ...cnaSpansBeside(nvd, cve.affected)]) };
 }
 
 export function fromNvd(json: unknown): SourceRecord {
   const { cve } = parseOrThrow(NvdRecord, json);
   const description = (cve.descriptions.find(({ lang }) => lang?.startsWith('en')) ?? cve.descriptions[0])?.value ?? '';
   const rejected = cve.vulnStatus === 'Rejected' || description.startsWith('** REJECT **');
-  const fromConfiguration = rejected ? [] : groupSpans(configuredSpans(cve));
-  const configured = fromConfiguration.length > 0;
-  const affected = configured || rejected ? fromConfiguration : groupSpans(cnaSpans(cve.affected));
+  const disputed =
+    cve.cveTags.some(({ tags }) => tags.includes('disputed')) || description.startsWith('** DISPUTED **');
+  const { configured, affected } = rejected ? { configured: false, affected: [] } : affectedBy(cve);
   return {
     key: cve.id,
     modifiedMs: cve.lastModified,
@@ -117,10 +88,13 @@ export function fromNvd(json: unknown): SourceRecord {
         cvss: cvssOf(cve),
         injection: hasInjection(cve.weaknesses.flatMap((weakness) => weakness.description.map(({ value }) => value))),
         textBounds: textBoundsOf(description),
+        textFixes: affected.length > 1 ? undefined : textFixesOf(description),
         configured: configured || undefined,
         rejected: rejected || undefined,
+        disputed: disputed || undefined,
       },
       description: clip(description),
+      references: referencesOf(cve.references),
       published: cve.published === undefined ? null : new Date(cve.published).toISOString(),
       affected,
     },

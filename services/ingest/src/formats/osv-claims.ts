@@ -17,7 +17,7 @@ function advisoryUrl(record: OsvRecord): string | undefined {
 }
 
 /** The title, and the record's own opening words without the per-source boilerplate of OpenSSF's records. */
-function describe({ summary, details }: OsvRecord): string | undefined {
+export function describeMalware({ summary, details }: OsvRecord): string | undefined {
   const opening = (details ?? '')
     .split(/\n---\n|\n\n/)[0]
     ?.replace(/\s+/g, ' ')
@@ -57,7 +57,7 @@ export function claimsOf(record: OsvRecord, entries: Covered[]): CompromiseEvent
       source: record.id.startsWith('LWA-') ? 'leitwacht' : 'osv',
       osv_id: record.id,
       malware_type: leitwacht?.category || undefined,
-      description: describe(record),
+      description: describeMalware(record),
       advisory_url: advisoryUrl(record),
       source_published_at: iso(record.published),
       observed_at: iso(leitwacht?.first_seen_at ?? Math.min(...origins.map(({ import_time }) => import_time))),

@@ -6,19 +6,25 @@ import {
   ecosystemOfOsv,
   ECOSYSTEMS,
   isMalware,
+  isYear,
   packageSubject,
   perEcosystem,
   productScheme,
   spansOfEvents,
   toInterval,
+  versionsIn,
 } from '@assay/domain';
 import { readLines, type Bytes } from '../read/bytes.ts';
 import { jsonEntries } from '../read/zip.ts';
 import type { Item, SourceRecord } from '../source.ts';
 import { scoreVector } from './cvss.ts';
-import { claimsOf } from './osv-claims.ts';
+import { claimsOf, describeMalware } from './osv-claims.ts';
 import { OsvRecord, type Covered, type OsvAffected } from './osv-schema.ts';
 import { clip, groupSpans, hasInjection, parseOrThrow, readRecord } from './record.ts';
+import { referencesOf } from './references.ts';
+import { textFixesOf } from './text-versions.ts';
+
+const MAX_DETAILS = 4000;
 
 export const osvKey = (id: string) => `osv:${id}`;
 
@@ -38,19 +44,29 @@ function covered({ package: named, ranges, versions }: OsvAffected): Covered[] {
 function* spansOf({ ecosystem, name, ranges, versions }: Covered): Iterable<[string, Span]> {
   const subject = ecosystem === 'bitnami' ? `bitnami:${name.toLowerCase()}` : packageSubject(ecosystem, name);
   const scheme = SCHEMES[ecosystem];
-  const intervals = ranges.map((span) => toInterval(span, scheme));
+  const intervals = ranges.map((span) => ({
+    interval: toInterval(span, scheme),
+    years: versionsIn(span).some(isYear),
+  }));
   if (ranges.length + versions.length === 0) yield [subject, { unversioned: '*' }];
   for (const span of ranges) yield [subject, span];
-  // OSV lists every release inside a range. Only those outside add anything.
+  // OSV lists every release inside a range. Only those outside add anything, and those that are numbered in another
+  // way than its bounds, because a check may not be able to compare them.
   for (const exact of versions) {
     const key = scheme.parse(exact);
-    if (!intervals.some((interval) => contains(interval, key))) yield [subject, { exact }];
+    const covered = intervals.some(({ interval, years }) => contains(interval, key) && (!years || isYear(exact)));
+    if (!covered) yield [subject, { exact }];
   }
 }
 
-function advisoryOf(record: OsvRecord, entries: Covered[], cwes: string[]): Advisory {
+const hasCve = ({ id, aliases }: OsvRecord) => [id, ...aliases].some((name) => CVE_ID.test(name));
+const isAboutOnePackage = ({ affected }: OsvRecord) => new Set(affected.map((entry) => entry.package?.name)).size === 1;
+
+function advisoryOf(record: OsvRecord, entries: Covered[], cwes: string[], malware: boolean): Advisory {
   const prefix = record.id.split('-')[0]?.toLowerCase() ?? 'osv';
   const vectors = [...record.severity, ...record.affected.flatMap(({ severity }) => severity)];
+  const affected = groupSpans(entries.flatMap((entry) => [...spansOf(entry)]));
+  const details = record.details ?? '';
   return {
     kind: 'advisory',
     facts: {
@@ -60,10 +76,15 @@ function advisoryOf(record: OsvRecord, entries: Covered[], cwes: string[]): Advi
       cvss: bestCvss(vectors.map(({ score }) => scoreVector(score))),
       label: record.database_specific?.severity?.toLowerCase(),
       injection: hasInjection(cwes),
+      textFixes: !malware && isAboutOnePackage(record) ? textFixesOf(details) : undefined,
+      malware: malware || undefined,
     },
-    description: record.summary || clip(record.details ?? '', 1000),
+    description: record.summary || clip(details, 1000),
+    details: malware ? describeMalware(record) : clip(details, MAX_DETAILS) || undefined,
+    references: referencesOf(record.references),
     published: record.published ? new Date(record.published).toISOString() : null,
-    affected: groupSpans(entries.flatMap((entry) => [...spansOf(entry)])),
+    // Malware is an incident. It is a vulnerability as well only when it has been given a CVE.
+    ...(!malware || hasCve(record) ? { affected } : { affected: [], malicious: affected }),
   };
 }
 
@@ -78,11 +99,9 @@ export function fromOsv(json: unknown): SourceRecord {
     ...record.affected.flatMap((entry) => entry.database_specific?.cwes?.map(({ cweId }) => cweId) ?? []),
   ];
   const malware = isMalware({ id: record.id, cwes, summary: record.summary ?? '', details: record.details ?? '' });
-  // Malware is an incident. It is a vulnerability as well only when it has been given a CVE.
-  const isVulnerability = !malware || [record.id, ...record.aliases].some((id) => CVE_ID.test(id));
   return {
     ...base,
-    body: isVulnerability ? advisoryOf(record, entries, cwes) : null,
+    body: advisoryOf(record, entries, cwes, malware),
     claims: malware ? claimsOf(record, entries) : [],
   };
 }

@@ -10,11 +10,8 @@ import { readPopular, readRegistry } from '../formats/names.ts';
 import { readNvd } from '../formats/nvd.ts';
 import { readOsvLines, readOsvZip } from '../formats/osv.ts';
 import { readBytes } from '../read/bytes.ts';
-import { MAX_AGE_HOURS, type Item, type ReadContext, type Source } from '../source.ts';
+import { MAX_AGE_HOURS, READER_VERSION, type Item, type ReadContext, type Source } from '../source.ts';
 import { OSV_FOLDERS } from './osv-folders.ts';
-
-/** Raise this when a format's reader changes, so that files imported before are read again. */
-const READER_VERSION = 1;
 
 type OnRead = (bytes: number) => void;
 

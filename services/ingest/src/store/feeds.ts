@@ -1,6 +1,6 @@
 import type { FeedStatus } from '@assay/contracts';
 import type { Sql } from '@assay/event-store';
-import type { Cursor, Source } from '../source.ts';
+import { READER_VERSION, type Cursor, type Source } from '../source.ts';
 import { removeRecords } from './records.ts';
 
 export interface FeedRow {
@@ -29,6 +29,14 @@ export async function expectFeed(sql: Sql, { feed, essential, maxAgeHours }: Sou
 export async function dropFeed(sql: Sql, feed: string): Promise<void> {
   const dropped = await sql.query('DELETE FROM feeds WHERE feed = $1 RETURNING 1', [feed]);
   if (dropped.length > 0) await removeRecords(sql, feed);
+}
+
+/** Forgets how far an older reader had followed a live feed. Its records answer until they are read again. */
+export async function rewindForNewReader(sql: Sql, feed: string): Promise<void> {
+  await sql.query(`UPDATE feeds SET cursor = $2 WHERE feed = $1 AND NOT cursor @> $2`, [
+    feed,
+    JSON.stringify({ reader: READER_VERSION }),
+  ]);
 }
 
 export async function advanceFeed(sql: Sql, feed: string, cursor: Cursor, dataMs: number): Promise<void> {

@@ -15,7 +15,8 @@ export async function knownRecords(sql: Sql, keys: string[]): Promise<Map<string
 
 /**
  * A claim keeps its date and its backfill flag while its versions stay the same, or while it is yet to be published.
- * Narrowing one from every version is no news either.
+ * Narrowing one from every version is no news either. A claim that is the same in a changed record is not published
+ * again, which would undo an operator's retraction.
  */
 export async function writeRows(sql: Sql, rows: Row[]): Promise<void> {
   if (rows.length === 0) return;
@@ -29,7 +30,8 @@ export async function writeRows(sql: Sql, rows: Row[]): Promise<void> {
        AS n (key, feed, hash, modified_ms, read_ms, claim_keys, scope, backfill, publish, entries, body)
      ON CONFLICT (key) DO UPDATE SET
        feed = excluded.feed, hash = excluded.hash, modified_ms = excluded.modified_ms, claim_keys = excluded.claim_keys,
-       scope = excluded.scope, entries = excluded.entries, body = excluded.body, revision = coalesce(excluded.revision, r.revision),
+       scope = excluded.scope, entries = excluded.entries, body = excluded.body, 
+       revision = CASE WHEN (r.hash, r.feed) = (excluded.hash, excluded.feed) THEN r.revision ELSE coalesce(excluded.revision, r.revision) END,
        read_ms = CASE WHEN r.scope = excluded.scope THEN r.read_ms ELSE excluded.read_ms END,
        backfill = CASE WHEN r.scope = excluded.scope OR (r.body IS NOT NULL AND r.revision > (SELECT revision FROM published))
                        THEN r.backfill ELSE excluded.backfill OR coalesce(r.scope = 0, false) END`,

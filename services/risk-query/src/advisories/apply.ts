@@ -1,8 +1,9 @@
+import { ADVISORY_ID, MAX_FINDING_REFERENCES } from '@assay/api';
 import type { AdvisoriesChanged } from '@assay/contracts';
-import { cvesOf } from '@assay/domain';
+import { cvesOf, summarise, type StoredFacts } from '@assay/domain';
 import type { Database, Sql } from '@assay/event-store';
 import { changing, REFERENCE_PREFIX } from '../view/changes.ts';
-import { ALIAS_PREFIX } from './tables.ts';
+import { ALIAS_PREFIX, ROW_FORMAT } from './tables.ts';
 
 type Change = AdvisoriesChanged['records'][number];
 
@@ -29,18 +30,32 @@ async function insert(sql: Sql, changes: Change[]): Promise<string[]> {
   const affected: { subject: string; key: string; spans: unknown }[] = [];
   for (const { key, feed, hash, body } of changes) {
     if (body?.kind === 'advisory') {
-      const { facts, description, published } = body;
+      const { description, details, references, published, malicious } = body;
+      // Checks read `facts` alone, so it gets the little of the text that a finding shows.
+      const facts: StoredFacts = {
+        ...body.facts,
+        summary: summarise(description),
+        references: references?.slice(0, MAX_FINDING_REFERENCES),
+      };
       const cves = facts.rejected ? [] : cvesOf(facts);
-      records.push({ key, feed, hash, cves, facts, detail: { description, published } });
+      records.push({
+        key,
+        feed,
+        hash,
+        cves,
+        facts,
+        detail: { description, details, references, published, malicious },
+      });
       for (const entry of body.affected) affected.push({ ...entry, key });
-      for (const cve of cves) if (cve !== key) affected.push({ subject: ALIAS_PREFIX + cve, key, spans: [] });
+      for (const id of new Set([...cves, ...(facts.aliases ?? [])]))
+        if (id !== key && ADVISORY_ID.test(id)) affected.push({ subject: ALIAS_PREFIX + id, key, spans: [] });
     } else if (body) records.push({ key, feed, hash, cves: [], facts: null, detail: body });
   }
   await sql.query(
     `WITH linked AS (
        INSERT INTO affected (subject, key, spans) SELECT * FROM unnest($7::text[], $8::text[], string_to_array($9, E'\\n')))
-     INSERT INTO records (key, feed, hash, is_reference, cves, facts, detail)
-     SELECT key, feed, hash, facts = 'null', string_to_array(cves, ' '), nullif(facts, 'null'), detail
+     INSERT INTO records (key, feed, hash, is_reference, cves, facts, detail, format)
+     SELECT key, feed, hash, facts = 'null', string_to_array(cves, ' '), nullif(facts, 'null'), detail, ${ROW_FORMAT}
      FROM unnest($1::text[], $2::text[], $3::bigint[], $4::text[], string_to_array($5, E'\\n'), string_to_array($6, E'\\n'))
        AS r (key, feed, hash, cves, facts, detail)`,
     [

@@ -1,6 +1,7 @@
 import { DIGEST_BUCKETS, type Digest, type FeedStatus, type RecordMark } from '@assay/contracts';
 import type { Database, Sql } from '@assay/event-store';
 import { changing } from '../view/changes.ts';
+import { ROW_FORMAT } from './tables.ts';
 
 type Bucket = Omit<Digest, 'digest'>;
 
@@ -10,8 +11,10 @@ export interface FeedState {
   applied_at: Date | null;
 }
 
-const MARKS =
-  '(SELECT feed, key, hash FROM records UNION ALL SELECT feed, key, hash FROM claims WHERE hash IS NOT NULL) marks';
+/** A row of an older format gets another hash in the same bucket. */
+const MARKS = `(
+  SELECT feed, key, hash + CASE WHEN format < ${ROW_FORMAT} AND NOT is_reference THEN ${DIGEST_BUCKETS} ELSE 0 END AS hash FROM records
+  UNION ALL SELECT feed, key, hash FROM claims WHERE hash IS NOT NULL) marks`;
 
 export const feedStates = (sql: Sql) => sql.query<FeedState>('SELECT status, applied_at FROM feeds ORDER BY feed', []);
 

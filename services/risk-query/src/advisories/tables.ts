@@ -1,7 +1,13 @@
 import type { Migration, Sql } from '@assay/event-store';
 
-/** Rows of `affected` under `cve:<id>` lead from a CVE to the OSV records that name it as an alias. */
+/** Rows of `affected` under `cve:<id>` lead from a CVE, or any other id, to the OSV records that name it as an alias. */
 export const ALIAS_PREFIX = 'cve:';
+
+/**
+ * Raise this when more is stored of a record. A row of a lower format, as an older replica writes it during a rollout,
+ * shows in the digests as a difference, and so ingest sends it again.
+ */
+export const ROW_FORMAT = 2;
 
 const TABLES = ['records', 'affected', 'feeds', 'applied_events'];
 
@@ -30,10 +36,18 @@ export const ADVISORY_MIGRATIONS: Migration[] = [
       CREATE TABLE applied_events (id text PRIMARY KEY, at timestamptz NOT NULL DEFAULT now());
       END IF; END $$`,
   },
+  { name: 'row formats', sql: 'ALTER TABLE records ADD COLUMN IF NOT EXISTS format smallint NOT NULL DEFAULT 1' },
 ];
 
-export const lacksAdvisoryTable = async (sql: Sql) =>
-  (await sql.query('SELECT FROM unnest($1::text[]) AS name WHERE to_regclass(name) IS NULL', [TABLES])).length > 0;
+/** Also when an older version has made the tables anew after a rollback, without what the later migrations added. */
+export async function lacksAdvisoryTable(sql: Sql): Promise<boolean> {
+  const missing = await sql.query(
+    `SELECT FROM unnest($1::text[]) AS name WHERE to_regclass(name) IS NULL
+       OR NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = to_regclass('records') AND attname = 'format')`,
+    [TABLES],
+  );
+  return missing.length > 0;
+}
 
 /** Makes the tables anew. Ingest fills them again, and no check is answered until it has. */
 export async function resetAdvisories(sql: Sql): Promise<void> {

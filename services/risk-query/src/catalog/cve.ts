@@ -1,12 +1,11 @@
 import type { CveRecord } from '@assay/api';
-import { bestCvss, readVector, slugsOf, splitSubject } from '@assay/domain';
+import { bestCvss, productsOf, readVector, splitSubject } from '@assay/domain';
 import type { View } from '../view/view.ts';
 import type { CveRow } from '../view/reads.ts';
 
 function namesOf(subject: string): string[] {
   const [kind, name] = splitSubject(subject);
-  const slugs = slugsOf(subject);
-  return slugs.length > 0 || kind === 'bitnami' ? slugs : [name];
+  return kind === 'cpe' || kind === 'bitnami' ? productsOf(subject).map(({ slug }) => slug) : [name];
 }
 
 /** A CVE that NVD's data lacks is described from OSV, so that every id that a check returns can be looked up. */

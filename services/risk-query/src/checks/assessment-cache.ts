@@ -3,7 +3,7 @@ import { assess, type Assessment, type Timeline } from '@assay/domain';
 const MAX_BYTES = 128 * 1024 * 1024;
 /** An estimate that includes the JSON which `encode` keeps for an assessment. */
 const BASE_BYTES = 1000;
-const BYTES_PER_FINDING = 60;
+const BYTES_PER_FINDING = 200;
 
 let byTimeline = new WeakMap<Timeline, Map<number, Assessment>>();
 let bytes = 0;

@@ -23,10 +23,14 @@ export function encode(result: CheckResult): string {
   if (risk === undefined) riskJson.set(cve_ids, (risk = JSON.stringify(result, RISK_FIELDS).slice(1, -1)));
   const rest = JSON.stringify({
     cves: result.cves,
+    advisories: result.advisories,
     last_updated: result.last_updated,
+    stale: result.stale,
     reason: result.reason,
     note: result.note,
+    suggestions: result.suggestions,
     supply_chain: result.supply_chain,
+    compromised_versions: result.compromised_versions,
     ecosystem: result.ecosystem,
     also_in: result.also_in,
     supply_chain_monitored: result.supply_chain_monitored,

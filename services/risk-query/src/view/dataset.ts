@@ -1,6 +1,6 @@
-import type { EcosystemId, FeedHealth } from '@assay/api';
-import { STARTER_FEED } from '@assay/contracts';
-import { ECOSYSTEMS, osvFeed, perEcosystem } from '@assay/domain';
+import { EcosystemId, type FeedHealth } from '@assay/api';
+import { STARTER_FEED, type FeedStatus } from '@assay/contracts';
+import { ECOSYSTEMS, osvFeed, perEcosystem, type Freshness } from '@assay/domain';
 import type { FeedState } from '../advisories/feeds.ts';
 
 const HOUR_MS = 3_600_000;
@@ -14,15 +14,39 @@ export interface Dataset {
   starter: boolean;
   advisoriesLoaded: Record<EcosystemId, boolean>;
   lastUpdated: string;
+  freshness: Record<EcosystemId | 'product', Freshness>;
   servedSince: string;
   feeds: FeedState[];
+}
+
+const NEVER = new Date(0).toISOString();
+
+function staleAtMs({ synced_at, data_date, max_age_hours }: FeedStatus): number {
+  const after = (time: string | null, factor: number) =>
+    time === null || max_age_hours === null ? Infinity : Date.parse(time) + max_age_hours * factor * HOUR_MS;
+  return Math.min(after(synced_at, 1), after(data_date, QUIET_FACTOR));
+}
+
+/** What a feed's advisories are about, by its name. Undefined when it may bear on anything, as KEV does. */
+function coveredBy(feed: string): EcosystemId | 'product' | undefined {
+  const words = feed.split(/[-_.]/);
+  if (feed === 'nvd' || words.includes('bitnami')) return 'product';
+  return EcosystemId.options.find((id) => words.includes(ECOSYSTEMS[id].osvName.toLowerCase()));
+}
+
+function freshnessOf(essential: FeedState[], kind: EcosystemId | 'product'): Freshness {
+  const used = essential.map(({ status }) => status).filter(({ feed }) => (coveredBy(feed) ?? kind) === kind);
+  const statuses = used.length > 0 ? used : essential.map(({ status }) => status);
+  return {
+    lastUpdated: statuses.flatMap(({ synced_at }) => synced_at ?? []).sort()[0] ?? NEVER,
+    staleAtMs: Math.min(...statuses.map(staleAtMs)),
+  };
 }
 
 export function datasetOf(feeds: FeedState[]): Dataset {
   const essential = feeds.filter(({ status }) => status.essential);
   const waiting = essential.filter(({ applied_at }) => !applied_at).map(({ status }) => status.feed);
   const loaded = (feed: string) => feeds.some(({ status, applied_at }) => status.feed === feed && applied_at);
-  const never = new Date(0).toISOString();
 
   let notReady;
   if (essential.length === 0) notReady = 'No vulnerability data is loaded yet. Try again shortly.';
@@ -34,18 +58,17 @@ export function datasetOf(feeds: FeedState[]): Dataset {
     advisoriesLoaded: perEcosystem((id) => loaded(osvFeed(ECOSYSTEMS[id].osvName))),
     lastUpdated:
       essential
-        .map(({ status }) => status.synced_at ?? never)
+        .map(({ status }) => status.synced_at ?? NEVER)
         .sort()
-        .at(-1) ?? never,
-    servedSince: essential.map(({ applied_at }) => applied_at?.toISOString() ?? never).sort()[0] ?? never,
+        .at(-1) ?? NEVER,
+    freshness: { product: freshnessOf(essential, 'product'), ...perEcosystem((id) => freshnessOf(essential, id)) },
+    servedSince: essential.map(({ applied_at }) => applied_at?.toISOString() ?? NEVER).sort()[0] ?? NEVER,
     feeds,
   };
 }
 
 export function healthOf({ status, applied_at }: FeedState, nowMs: number): FeedHealth {
-  const { feed, records, data_date, synced_at, max_age_hours, error } = status;
-  const olderThan = (time: string | null, factor: number) =>
-    time !== null && max_age_hours !== null && nowMs - Date.parse(time) > max_age_hours * factor * HOUR_MS;
-  const stale = olderThan(synced_at, 1) || olderThan(data_date, QUIET_FACTOR);
+  const { feed, records, data_date, synced_at, error } = status;
+  const stale = nowMs > staleAtMs(status);
   return { feed, records, data_date, synced_at, loaded: applied_at !== null, stale, failing: error !== null };
 }

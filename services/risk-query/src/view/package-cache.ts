@@ -20,7 +20,9 @@ const BASE_BYTES = 2000;
 const NO_SIGNALS = { exploited: () => false, epss: () => undefined };
 
 /** The data of a package against which nothing is recorded. */
-export const NO_RECORDS = perEcosystem((ecosystem) => compilePackageData({ key: '', ecosystem }, [], NO_SIGNALS));
+export const NO_RECORDS = perEcosystem((ecosystem) =>
+  compilePackageData({ key: '', ecosystem, popular: false }, [], NO_SIGNALS),
+);
 
 /** Records that cannot be compiled fail the checks of their own target, and not of others that were loaded with it. */
 function compile(target: Target, records: SubjectRecords[], references: References): PackageData {
@@ -30,7 +32,7 @@ function compile(target: Target, records: SubjectRecords[], references: Referenc
     const locate = () => {
       throw new Error(`The data of ${target.key} cannot be compiled`, { cause });
     };
-    return { index: { locate }, incidents: undefined };
+    return { ...NO_RECORDS.npm, index: { locate } };
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Facts, Reference, Span } from '@assay/contracts';
-import type { Claim, SubjectRecords } from '@assay/domain';
+import type { Claim, StoredFacts, SubjectRecords } from '@assay/domain';
 import type { Sql } from '@assay/event-store';
 import { ALIAS_PREFIX } from '../advisories/tables.ts';
 
@@ -55,8 +55,8 @@ export async function storedFor(sql: Sql, subjects: string[]): Promise<Map<strin
     found.set(subject, stored);
     stored.bytes += spans.length + (facts?.length ?? 0) + (nvd?.length ?? 0);
     if (facts === null) stored.claims.push(JSON.parse(spans) as Claim);
-    else stored.entries.push({ facts: JSON.parse(facts) as Facts, spans: JSON.parse(spans) as Span[] });
-    if (nvd) stored.nvd.push(...(JSON.parse(`[${nvd}]`) as Facts[]));
+    else stored.entries.push({ facts: JSON.parse(facts) as StoredFacts, spans: JSON.parse(spans) as Span[] });
+    if (nvd) stored.nvd.push(...(JSON.parse(`[${nvd}]`) as StoredFacts[]));
   }
   return found;
 }

@@ -1,6 +1,6 @@
 import type { EcosystemId } from '@assay/api';
 import { MAX_STALENESS_MS } from '@assay/contracts';
-import { splitSubject, type Catalog, type PackageData, type Records, type Target } from '@assay/domain';
+import { ProductNames, splitSubject, type Catalog, type PackageData, type Records, type Target } from '@assay/domain';
 import type { Database, Sql } from '@assay/event-store';
 import { coalesce, Unavailable } from '@assay/runtime';
 import { feedStates } from '../advisories/feeds.ts';
@@ -22,6 +22,7 @@ export class View implements Catalog {
   generation = -1;
   dataset: Dataset = datasetOf([]);
   subjects = new Map<string, Records>();
+  productNames = new ProductNames();
   readonly references = new References();
   readonly registries = this.references.registries;
   readonly candidates = new CandidateCache(this);
@@ -101,15 +102,18 @@ export class View implements Catalog {
 
   /** Null replaces them all. */
   private replaceSubjects(changed: string[] | null, { advisories, incidents }: typeof NO_SUBJECTS): void {
-    if (!changed) this.subjects = new Map();
+    if (!changed) [this.subjects, this.productNames] = [new Map<string, Records>(), new ProductNames()];
     for (const subject of changed ?? []) {
       this.subjects.delete(subject);
       this.packages.forget(subject);
+      const [kind, name] = splitSubject(subject);
+      if (kind === 'cpe') this.productNames.delete(name);
     }
     for (const subject of advisories) {
       this.subjects.set(subject, 'advisories');
       const [kind, name] = splitSubject(subject);
-      if (kind in this.registries) this.registries[kind as EcosystemId].noteSpelling(name);
+      if (kind === 'cpe') this.productNames.add(name);
+      else if (kind in this.registries) this.registries[kind as EcosystemId].noteSpelling(name);
     }
     for (const subject of incidents) this.subjects.set(subject, this.subjects.has(subject) ? 'both' : 'incidents');
   }

@@ -1,0 +1,62 @@
+// A result's note: how the name and the version were read, why `allow` is withheld, and what to do about it.
+import { ECOSYSTEM_TITLES } from '@assay/api';
+import { joinNotes } from '../risk/version-index.ts';
+import type { Evaluation } from './evaluate.ts';
+import type { Judgement } from './judge.ts';
+import type { Candidate } from './resolve.ts';
+
+const MAX_NAMED = 3;
+
+const either = (names: string[]) => names.slice(0, MAX_NAMED).join(' or ');
+
+function aboutName({ namesake, ecosystem, target, suggestions }: Candidate, { rivals, coverage }: Evaluation) {
+  // Without `rivals`, no product shares the name.
+  if (!target || !rivals) return undefined;
+  const [meaning, confirm] = ecosystem
+    ? [`the ${ECOSYSTEM_TITLES[ecosystem]} package`, `give ecosystem=${ecosystem}`]
+    : [namesake?.product.slug, `ask for ${namesake?.product.slug}`];
+  const reading = `The name is read as ${meaning}.`;
+
+  const vulnerable = rivals.filter((rival) => rival.vulnerable).map(({ slug }) => slug);
+  if (vulnerable.length > 0)
+    return `${reading} It may mean ${either(vulnerable)}, which is vulnerable at this version. Ask for that, or ${confirm}.`;
+  if (rivals.length > 0)
+    return `${reading} It may mean the program ${rivals[0]?.slug}, for which no data is loaded. If you mean the package, ${confirm}.`;
+  if (coverage === 'none' && suggestions.length > 0) return `${reading} It may mean ${either(suggestions)}.`;
+  return namesake && reading;
+}
+
+function notCovered({ product, namesake, isPackage, ecosystem, alsoIn, suggestions }: Candidate): string {
+  if (product && alsoIn[0])
+    return `No data is loaded for the product ${product}. If you mean the package, give ecosystem=${alsoIn[0]}.`;
+  if (suggestions.length > 0 && !namesake)
+    return `Assay cannot tell what this name means. Ask for ${either(suggestions)}.`;
+  if (product) return `No data is loaded for ${product}. Look it up in its maker's own advisories.`;
+  if (isPackage && ecosystem) return `${ECOSYSTEM_TITLES[ecosystem]}'s advisories are not loaded. Import them.`;
+  return ecosystem
+    ? 'This package has no advisory and is on no popularity list, so Assay cannot vouch for it. Check its spelling and its publisher.'
+    : 'No product or monitored package has this name. Check its spelling, or find its vendor:product in /v1/products.';
+}
+
+function whyNotAllowed(candidate: Candidate, evaluation: Evaluation, rule: Judgement['rule'], starter: boolean) {
+  if (rule === 'look_alike')
+    return `The name looks like ${evaluation.lookAlike?.resembles}. Make sure that it is the one you mean.`;
+  if (rule === 'malware_name')
+    return 'This name is known only from malware, though no record lists this version. Do not install it unless you know its publisher.';
+  if (evaluation.coverage === 'none')
+    return evaluation.reason === 'unknown_product' ? notCovered(candidate) : undefined;
+  if (rule === 'unconfirmed_exploited') {
+    const ids = evaluation.assessment.unconfirmedExploited.slice(0, MAX_NAMED).join(' and ');
+    return `Exploited in the wild, with no range that matches or clears this version: ${ids}. Read the maker's advisory.`;
+  }
+  if (rule !== 'not_covered') return undefined;
+  return starter || !candidate.ecosystem
+    ? 'Only the starter set of sample data is loaded. Import the feeds.'
+    : `${ECOSYSTEM_TITLES[candidate.ecosystem]}'s advisories are not loaded. Import them.`;
+}
+
+export const noteFor = (candidate: Candidate, evaluation: Evaluation, rule: Judgement['rule'], starter: boolean) =>
+  joinNotes(
+    joinNotes(aboutName(candidate, evaluation), evaluation.note),
+    whyNotAllowed(candidate, evaluation, rule, starter),
+  );

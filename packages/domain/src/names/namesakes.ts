@@ -1,0 +1,32 @@
+import { findProduct, findProgram, looseName, productField, PRODUCTS, type Product } from './products.ts';
+
+/** The CPE products that have data, by the name that follows their vendor. */
+export class ProductNames {
+  private readonly byName = new Map<string, Set<string>>();
+
+  add(cpe: string): void {
+    const name = looseName(productField(cpe));
+    this.byName.set(name, (this.byName.get(name) ?? new Set<string>()).add(cpe));
+  }
+
+  delete(cpe: string): void {
+    this.byName.get(looseName(productField(cpe)))?.delete(cpe);
+  }
+
+  /** The product of the tables that goes by this name, with or without data, and then every other that does. */
+  namesakes(name: string): Product[] {
+    const program = findProgram(name);
+    const cpes = this.byName.get(looseName(name));
+    if (!cpes) return program ? [program] : [];
+    const all = [program, ...[...cpes].sort().map(findProduct)].filter((product) => product !== undefined);
+    return [...new Set(all)];
+  }
+}
+
+const SLUGS_BY_WORD = new Map<string, Product[]>();
+for (const product of PRODUCTS) {
+  for (const word of product.slug.split('_')) SLUGS_BY_WORD.set(word, [...(SLUGS_BY_WORD.get(word) ?? []), product]);
+}
+
+/** The products whose slug has this word in it, as `microsoft_exchange` has `exchange`. */
+export const productsWithWord = (name: string) => SLUGS_BY_WORD.get(name.trim().toLowerCase()) ?? [];
