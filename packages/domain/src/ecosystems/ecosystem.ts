@@ -10,6 +10,8 @@ export interface NameRules {
   habitualSuffix?: string;
   /** Added to the log-odds that a name one edit away from a popular one imitates it. */
   editWeight: number;
+  /** Added to the log-odds for a target whose rank is ten times better. */
+  rankWeight: number;
 }
 
 /** Everything that differs between package registries. */

@@ -16,7 +16,8 @@ export const npm: Ecosystem = {
   canonicalName: (name) => name,
   answersBareNames: true,
   isPlaceholder: (version) => /^v?0\.0\.\d+-security(\.\d+)?$/.test(version.trim()),
-  nameRules: { prefixes: LANGUAGE, suffixes: LANGUAGE, habitualSuffix: 'js', editWeight: 0 },
+  // npm's top ranks are full of small dependencies that nobody types, so rank says less here.
+  nameRules: { prefixes: LANGUAGE, suffixes: LANGUAGE, habitualSuffix: 'js', editWeight: 0, rankWeight: 0.65 },
   example: {
     name: '@acme/widget',
     spellings: [],

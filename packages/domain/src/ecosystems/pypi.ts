@@ -13,7 +13,7 @@ export const pypi: Ecosystem = {
   canonicalName: (name) => name.toLowerCase().replace(/[-_.]+/g, '-'),
   answersBareNames: true,
   // PyPI has no scopes, so more of its honest names lie one edit apart.
-  nameRules: { prefixes: LANGUAGE, suffixes: LANGUAGE, editWeight: -0.8 },
+  nameRules: { prefixes: LANGUAGE, suffixes: LANGUAGE, editWeight: -0.25, rankWeight: 1.3 },
   example: {
     name: 'acme-widget',
     spellings: ['Acme_Widget', 'acme.widget'],

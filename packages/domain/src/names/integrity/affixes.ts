@@ -1,11 +1,12 @@
 import type { NameRules } from '../../ecosystems/ecosystem.ts';
 
 /** Words that make a name sound like another edition of the same package. */
-export const COMMON_AFFIXES = new Set(
-  'api beta cli client core dev fix fixed http latest lib libs module new official package pkg pro sdk secure tool tools util utils v2 v3'.split(
-    ' ',
-  ),
+export const EDITION_WORDS = new Set(
+  'beta dev fix fixed http https latest lib libs module new official package pkg pro secure'.split(' '),
 );
+
+/** Words that may mean the package itself, but more often name an honest companion to it. */
+export const COMPANION_WORDS = new Set('api cli client core sdk tool tools util utils'.split(' '));
 
 /** The word that ends a tool's prefix, as in `eslint-plugin-`. Configuration files leave such prefixes out. */
 export const PLUGIN_WORDS = new Set(['plugin', 'preset', 'config', 'contrib']);

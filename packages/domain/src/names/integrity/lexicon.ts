@@ -1,33 +1,30 @@
-import { plainOf, wordsOf } from './spelling.ts';
+import { LetterModel } from './letter-model.ts';
+import { plainOf, wordsOf, type Spelling } from './spelling.ts';
 
-/** A word's edge, 26 letters, and one symbol for digits and everything else. */
-const SYMBOLS = 28;
-const symbolOf = (code: number) => (code >= 97 && code <= 122 ? code - 96 : 27);
+/** The price of coining a word, or of gluing two together, over that of its letters or parts. */
+const COINING_BITS = 2;
+const MIN_PART = 2;
 
-function trigramsOf(word: string): number[] {
-  const trigrams = [];
-  let trigram = symbolOf(word.charCodeAt(0));
-  for (let at = 1; at <= word.length; at++) {
-    trigram = (trigram % SYMBOLS ** 2) * SYMBOLS + (at < word.length ? symbolOf(word.charCodeAt(at)) : 0);
-    trigrams.push(trigram);
-  }
-  return trigrams;
-}
+/** These only repeat the name of the package they describe. */
+const isTypes = (name: string) => name.startsWith('@types/');
 
-/** How popular names are spelt. People choose names that read like these; a slip of the finger rarely does. */
+/** The words of popular names, which are also the stock from which honest authors name their packages. */
 export class Lexicon {
   private readonly names: ReadonlySet<string>;
-  private readonly words = new Set<string>();
-  private readonly trigramCounts = new Uint32Array(SYMBOLS ** 3);
+  private readonly counts = new Map<string, number>();
+  private readonly letters: LetterModel;
+  private total = 0;
 
   constructor(popular: ReadonlySet<string>) {
     this.names = popular;
     for (const name of popular) {
-      // These only repeat the name of the package they describe.
-      if (name.startsWith('@types/')) continue;
-      for (const word of wordsOf(plainOf(name))) this.words.add(word);
+      if (isTypes(name)) continue;
+      for (const word of wordsOf(plainOf(name))) {
+        this.counts.set(word, (this.counts.get(word) ?? 0) + 1);
+        this.total++;
+      }
     }
-    for (const word of this.words) for (const trigram of trigramsOf(word)) this.trigramCounts[trigram]!++;
+    this.letters = new LetterModel(this.counts.keys());
   }
 
   isName(word: string): boolean {
@@ -35,13 +32,42 @@ export class Lexicon {
   }
 
   has(word: string): boolean {
-    return this.words.has(word);
+    return this.counts.has(word);
   }
 
-  /** How often known words hold the rarest run of three letters that is in `typed` and not in `meant`. */
-  familiarity(typed: string[], meant: string[]): number {
-    const expected = new Set(meant.flatMap(trigramsOf));
-    const added = typed.flatMap(trigramsOf).filter((trigram) => !expected.has(trigram));
-    return added.length === 0 ? 0 : Math.min(...added.map((trigram) => this.trigramCounts[trigram]!));
+  /** How often popular names use the word. The target's own use would make every copy of it look ordinary. */
+  uses(word: string, target: Spelling): number {
+    const count = this.counts.get(word) ?? 0;
+    return count > 0 && target.words.includes(word) && !isTypes(target.name) ? count - 1 : count;
+  }
+
+  /** Whether the word is two that are in common use, as `pipetools` is. */
+  isCompound(word: string, target: Spelling): boolean {
+    for (let cut = MIN_PART; cut < word.length - MIN_PART; cut++)
+      if (this.uses(word.slice(0, cut), target) > 1 && this.uses(word.slice(cut), target) > 1) return true;
+    return false;
+  }
+
+  /** How hard the words are to say, in bits. */
+  spellingBits(words: string[]): number {
+    return words.reduce((sum, word) => sum + this.letters.bits(word), 0);
+  }
+
+  /** How unlikely someone who had never heard of `target` is to come up with these words, in bits. */
+  surprise(words: string[], target: Spelling): number {
+    const single = (word: string, uses = this.uses(word, target)) =>
+      Math.min(this.letters.bits(word) + COINING_BITS, uses > 0 ? Math.log2(this.total / uses) : Infinity);
+    let sum = 0;
+    for (const word of words) {
+      let bits = single(word);
+      for (let cut = MIN_PART; cut <= word.length - MIN_PART; cut++) {
+        const [head, tail] = [word.slice(0, cut), word.slice(cut)];
+        const [headUses, tailUses] = [this.uses(head, target), this.uses(tail, target)];
+        if (headUses + tailUses > 0)
+          bits = Math.min(bits, single(head, headUses) + single(tail, tailUses) + COINING_BITS);
+      }
+      sum += bits;
+    }
+    return sum;
   }
 }

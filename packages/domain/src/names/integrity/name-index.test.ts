@@ -4,7 +4,8 @@ import { buildNameIndex } from './name-index.ts';
 
 const POPULAR = {
   npm: `lodash react preact express commander cross-env jscodeshift mongoose uglify-js react-router-dom @babel/core
-    @azure/core-client @types/left-pad eslint-plugin-unused-imports JSONStream base64-to-blob ms`.split(/\s+/),
+    @azure/core-client @azure/core-auth @types/left-pad eslint-plugin-unused-imports JSONStream base64-to-blob
+    ms`.split(/\s+/),
   pypi: 'requests numpy urllib3 colorama python-dateutil matplotlib scikit-learn django flask'.split(' '),
 };
 const INDEX = { npm: buildNameIndex('npm', POPULAR.npm), pypi: buildNameIndex('pypi', POPULAR.pypi) };
@@ -18,6 +19,10 @@ test.each([
   ['pypi', 'djngo', 'django', 'a letter left out'],
   ['pypi', 'matplotli', 'matplotlib', 'the last letter left out'],
   ['pypi', 'numoy', 'numpy', 'the key next door'],
+  ['npm', 'commqnder', 'commander', 'one bit flipped'],
+  ['pypi', 'colourema', 'colorama', 'two edits that keep the sound'],
+  ['pypi', 'requesttss', 'requests', 'two letters repeated'],
+  ['npm', 'react-router-dom-v6', 'react-router-dom', 'a version added'],
   ['npm', 'crossenv', 'cross-env', 'a separator dropped'],
   ['npm', 'cross_env', 'cross-env', 'npm tells separators apart'],
   ['npm', 'Lodash', 'lodash', 'npm tells cases apart'],
@@ -34,6 +39,7 @@ test.each([
   ['pypi', 'learn-scikit', 'scikit-learn', 'words reordered'],
   ['npm', 'babel-core', '@babel/core', 'a scope flattened'],
   ['npm', 'core-client', '@azure/core-client', 'a scope dropped'],
+  ['npm', 'bablecore', '@babel/core', 'a scope flattened and misspelt'],
   ['npm', '@bable/core', '@babel/core', 'a scope misspelt'],
 ])('%s %s imitates %s: %s', (ecosystem, name, resembles) => {
   expect(INDEX[ecosystem].inspect(name)).toEqual({
@@ -86,7 +92,8 @@ describe('confidence', () => {
   });
 
   test('does not depend on how many names follow the target', () => {
-    expect(confidence(behind(5000).reverse(), 'lodaxh')).toBe(confidence(['lodash'], 'lodaxh'));
+    expect(confidence(['lodash'], 'lodash-js')).toBeGreaterThan(0.5);
+    expect(confidence(behind(5000).reverse(), 'lodash-js')).toBe(confidence(['lodash'], 'lodash-js'));
   });
 
   test('is lower for a name that exists and higher for one that does not', () => {

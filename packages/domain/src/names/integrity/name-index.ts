@@ -1,6 +1,7 @@
 import type { EcosystemId, Typosquat } from '@assay/api';
 import { ECOSYSTEMS } from '../../ecosystems/index.ts';
 import { confidenceOf, contextWeight, type Match, type NameContext } from './evidence.ts';
+import { Families } from './families.ts';
 import { Fingerprint, MAX_LETTERS } from './fingerprint.ts';
 import { inventionFinder } from './invented.ts';
 import { Lexicon } from './lexicon.ts';
@@ -19,7 +20,7 @@ export function buildNameIndex(ecosystem: EcosystemId, popularNames: readonly st
   const isPopular = new Set(popularNames);
   const popular = [...isPopular];
   const lexicon = new Lexicon(isPopular);
-  const findTyposquat = typosquatFinder(rules, popular, lexicon);
+  const findTyposquat = typosquatFinder(rules, popular, lexicon, new Families(isPopular));
   const findInvention = inventionFinder(rules, popular, lexicon);
   const print = new Fingerprint();
 

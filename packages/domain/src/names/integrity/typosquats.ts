@@ -1,9 +1,11 @@
 import type { NameRules } from '../../ecosystems/ecosystem.ts';
 import type { Match } from './evidence.ts';
+import type { Families } from './families.ts';
 import { Fingerprint, hashOf } from './fingerprint.ts';
 import { HashIndex } from './hash-index.ts';
 import type { Lexicon } from './lexicon.ts';
 import { resemblanceIn } from './resemblance.ts';
+import { areSpeltClosely, soundOf } from './sound.ts';
 import { plainOf, scopeEnd, shapeOf, spell } from './spelling.ts';
 
 /** With fewer letters, nearly every name is one edit from a popular one. */
@@ -12,8 +14,8 @@ const MIN_LETTERS_TO_DELETE = 3;
 const MAY_LOOK_ALIKE = /rn|vv|[0135]/;
 
 /** Finds the popular name that a name most likely imitates. Hashes propose candidates and `resemblanceIn` judges them. */
-export function typosquatFinder(rules: NameRules, popular: readonly string[], lexicon: Lexicon) {
-  const resemblance = resemblanceIn(rules, lexicon);
+export function typosquatFinder(rules: NameRules, popular: readonly string[], lexicon: Lexicon, families: Families) {
+  const resemblance = resemblanceIn(rules, lexicon, families);
   const describe = (affix: string) => ({ hash: hashOf(affix), length: affix.length });
   const prefixes = rules.prefixes.map(describe);
   const suffixes = rules.suffixes.map(describe);
@@ -22,6 +24,7 @@ export function typosquatFinder(rules: NameRules, popular: readonly string[], le
   const near = new HashIndex(popular.reduce((sum, name) => sum + name.length + 1, 0));
   const whole = new HashIndex(popular.length);
   const variants = new HashIndex(popular.length * 3);
+  const sounds = new HashIndex(popular.length);
 
   function eachStem(print: Fingerprint, visit: (hash: number) => void) {
     const end = print.length;
@@ -38,6 +41,7 @@ export function typosquatFinder(rules: NameRules, popular: readonly string[], le
     print.read(plain);
     near.add(print.slice(), rank);
     whole.add(print.slice(), rank);
+    sounds.add(soundOf(plain), rank);
     if (print.length >= MIN_LETTERS_TO_DELETE)
       for (let at = 0; at < print.length; at++) near.add(print.without(at), rank);
     if (print.wordCount > 1) variants.add(print.wordBag(), rank);
@@ -63,6 +67,9 @@ export function typosquatFinder(rules: NameRules, popular: readonly string[], le
     if (print.length >= MIN_LETTERS_TO_DELETE)
       for (let at = 0; at < print.length; at++) near.collect(print.without(at), ranks);
     for (let at = 1; at < print.length - 1; at++) whole.collect(print.turnedAround(at), ranks);
+    const heard: number[] = [];
+    sounds.collect(soundOf(plain), heard);
+    for (const rank of heard) if (areSpeltClosely(plain, popular[rank]!) && !ranks.includes(rank)) ranks.push(rank);
     eachStem(print, both);
     if (MAY_LOOK_ALIKE.test(plain)) both(hashOf(shapeOf(plain)));
     const slash = scopeEnd(plain);
