@@ -50,7 +50,19 @@ export const FindingDetail = z.object({
 });
 export type FindingDetail = z.infer<typeof FindingDetail>;
 
-export const CveDetail = z.object({ cve_id: z.string(), ...FindingDetail.shape });
+/** An older server sends none of the fields that are optional here. */
+export const CveDetail = z.object({
+  cve_id: z.string(),
+  ...FindingDetail.partial({
+    id: true,
+    aliases: true,
+    summary: true,
+    severity: true,
+    conditions: true,
+    fixed_version: true,
+    references: true,
+  }).shape,
+});
 export type CveDetail = z.infer<typeof CveDetail>;
 
 export const SupplyChain = z.object({

@@ -100,7 +100,10 @@ const differences = (result: CheckResult | null | undefined, expected = new Map<
     .filter(({ cve_id }) => !expected.has(cve_id))
     .map(({ cve_id, matched }) => `only Assay: ${cve_id} by ${matched.record} ${matched.range}`),
   ...[...expected]
-    .filter(([cve]) => !result?.cve_ids?.includes(cve))
+    // A record whose CVE was rejected is reported under its own id, with that CVE as an alias.
+    .filter(
+      ([cve]) => !result?.cve_ids?.includes(cve) && !result?.advisories?.some(({ aliases }) => aliases.includes(cve)),
+    )
     .map(([cve, id]) => `only osv-scanner: ${cve} by ${id}`),
 ];
 

@@ -1,8 +1,8 @@
-import { EcosystemId, type CheckResult } from '@assay/api';
+import { EcosystemId, MAX_NAME_LENGTH } from '@assay/api';
 import { readInventory, type Inventory } from '@assay/inventory';
-import { readInput, table, wantsJson } from '@assay/terminal';
-import { printable } from '@assay/text';
+import { readInput, wantsJson } from '@assay/terminal';
 import { Option, type Command } from 'commander';
+import { describeAnswer } from './answer.ts';
 import { buildReport, describeReport, describeSummary, LEVELS, type Level, type Report } from './report.ts';
 import { toSarif } from './sarif.ts';
 import { connect } from './server.ts';
@@ -18,32 +18,23 @@ function printDocument(document: object, { summary }: Report): void {
   console.error(describeSummary(summary));
 }
 
-function evidence({ cves, supply_chain, note }: CheckResult): string[] {
-  const rows = (cves ?? []).map((cve) => [
-    cve.cve_id,
-    cve.risk_state,
-    cve.cvss_score,
-    cve.epss_score,
-    cve.matched.range,
-  ]);
-  const remarks = [supply_chain?.description, supply_chain?.advisory_url, note].flatMap((text) =>
-    text ? [printable(text)] : [],
-  );
-  return [...(rows.length > 0 ? [table(['CVE', 'RISK', 'CVSS', 'EPSS', 'MATCHED'], rows)] : []), ...remarks];
-}
+/** A program's whole output may be given as its version. Its lines are joined, and only their start is sent. */
+const asOneLine = (text: string) =>
+  /\S\s+\S/.test(text) ? text.trim().replace(/\s+/g, ' ').slice(0, MAX_NAME_LENGTH) : text.trim();
 
 async function check(
   product: string,
-  version: string,
+  given: string,
   options: { ecosystem?: EcosystemId; failOn: Level },
   command: Command,
 ) {
+  const version = asOneLine(given);
   const result = await connect().call('check', {
     query: { product, version, include: 'cves', ecosystem: options.ecosystem },
   });
   const report = buildReport([{ name: product, version, result }], [], options.failOn);
   if (wantsJson(command)) printDocument(result, report);
-  else console.log([...evidence(result), describeReport(report, true)].join('\n\n'));
+  else console.log([...describeAnswer(result), describeReport(report, true)].join('\n\n'));
   if (report.summary.failed) process.exitCode = FINDINGS_EXIT;
 }
 
@@ -74,7 +65,7 @@ export function addGate(program: Command): void {
     .command('check')
     .description('check one version of a product or package')
     .argument('<name>')
-    .argument('<version>')
+    .argument('<version>', 'an exact version, or what the program prints for --version')
     .addOption(new Option('--ecosystem <registry>', 'look only in this registry').choices(EcosystemId.options))
     .addOption(failOn())
     .action(check);

@@ -44,7 +44,11 @@ export function explain({ result, error, outside_coverage_reason }: Row): string
     reason && (OUTSIDE[reason] ?? reason),
     error,
   ].filter(Boolean);
-  return reasons.join('; ') || (result?.dataset ? 'nothing found in the starter set' : 'nothing known');
+  if (reasons.length > 0) return reasons.join('; ');
+  if (result?.verdict === 'warn')
+    return result.compromised_versions ? 'its name is known only from malware' : 'an exploited flaw may affect it';
+  if (result?.dataset) return 'nothing found in the starter set';
+  return result?.verdict === 'unknown' ? 'it cannot be cleared' : 'nothing known';
 }
 
 function worstFirst(a: Row, b: Row): number {

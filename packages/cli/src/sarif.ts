@@ -9,13 +9,15 @@ const RULES = {
   elevated: ['A vulnerability that needs network access and privileges', '5.5'],
   low: ['A vulnerability that cannot be reached over a network', '2.0'],
   'look-alike': ['A name that imitates a popular package', '6.0'],
+  doubtful: ['A name known only from malware, or an exploited flaw that may apply', '6.0'],
   'not-judged': ['A component that could not be judged', '0.0'],
 } as const;
 
 function ruleOf({ result }: Row): keyof typeof RULES {
   if (result?.supply_chain?.compromised) return 'malware';
   if (result?.risk_state && result.risk_state !== 'none') return result.risk_state;
-  return result?.typosquat ? 'look-alike' : 'not-judged';
+  if (result?.typosquat) return 'look-alike';
+  return result?.verdict === 'warn' ? 'doubtful' : 'not-judged';
 }
 
 /** In SARIF messages, square brackets make links and braces make placeholders. */

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { cycloneDx, scratchDir, sharedPath, testStack } from '@assay/testing';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { expectCase, HARD_CASES } from './support/hard-cases.ts';
 import { smallFeeds } from './support/small-feeds.ts';
 
 const npm = { ecosystem: 'npm' };
@@ -121,6 +122,15 @@ describe.each([
     ])('the name %s %s %j', async (product, version, more, expected) => {
       expect(await stack.api.check(product, version, more)).toMatchObject(expected);
     });
+
+    // On a fixture these run in process, in hard-cases.test.ts.
+    test.each(feedsOf === smallFeeds ? [] : HARD_CASES)('%s %s', (...row) =>
+      expectCase(
+        (name, version, ecosystem) =>
+          stack.api.check(name, version, { include: 'cves', ...(ecosystem && { ecosystem }) }),
+        row,
+      ),
+    );
 
     test('a scoped package is looked up with its scope', async () => {
       const components = [

@@ -28,7 +28,7 @@ export async function* zipTexts(path: string): AsyncIterable<string> {
 
 export const feedFiles = (dir: string) =>
   readdirSync(dir, { recursive: true, encoding: 'utf8' })
-    .filter((file) => /\.(gz|zip|json)$/.test(file))
+    .filter((file) => /\.(gz|zip|jsonl?)$/.test(file))
     .sort();
 
 export const textOf = (path: string) =>

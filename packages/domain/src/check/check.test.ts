@@ -4,6 +4,7 @@ import { perEcosystem } from '../ecosystems/index.ts';
 import { applyToClaim } from '../incidents/claim.ts';
 import { readCompromise } from '../incidents/event.ts';
 import { buildNameIndex } from '../names/integrity/name-index.ts';
+import { ProductNames } from '../names/namesakes.ts';
 import { splitSubject } from '../names/packages.ts';
 import { check } from './check.ts';
 import { evaluate } from './evaluate.ts';
@@ -13,6 +14,7 @@ import { resolve } from './resolve.ts';
 
 const NOW = new Date('2025-06-01T00:00:00Z');
 const INGESTED_AT = '2025-01-01T00:00:00.000Z';
+const FRESH = { lastUpdated: INGESTED_AT, staleAtMs: Infinity };
 
 const advisory = (id, label, fixed, aliases = []) => ({
   facts: { id, source: 'ghsa', label, aliases },
@@ -40,7 +42,12 @@ function catalogOf({ starter = false, loaded = true, existing = [] } = {}) {
     exists: (name) => existing.includes(name),
     capitalised: new Map(id === 'npm' ? [['jsonwidget', 'JSONWidget']] : []),
   }));
-  return { subjects, registries, dataset: { starter, advisoriesLoaded: perEcosystem(() => loaded) } };
+  return {
+    subjects,
+    productNames: new ProductNames(),
+    registries,
+    dataset: { starter, advisoriesLoaded: perEcosystem(() => loaded) },
+  };
 }
 
 function recordsOf(subject) {
@@ -62,7 +69,11 @@ function evaluation(name, version, options) {
 
 function result(name, version, { scope = null, includeCves = false, servedSince = INGESTED_AT, ...options } = {}) {
   const loaded = candidates(name, scope, options).map((candidate) => ({ candidate, data: dataOf(candidate) }));
-  const dataset = { starter: options.starter ?? false, lastUpdated: INGESTED_AT, servedSince };
+  const dataset = {
+    starter: options.starter ?? false,
+    freshness: { product: FRESH, npm: FRESH, pypi: FRESH },
+    servedSince,
+  };
   return check({ name, version, scope, includeCves }, loaded, { dataset, now: NOW });
 }
 

@@ -38,7 +38,7 @@ function notCovered({ product, namesake, isPackage, ecosystem, alsoIn, suggestio
     : 'No product or monitored package has this name. Check its spelling, or find its vendor:product in /v1/products.';
 }
 
-function whyNotAllowed(candidate: Candidate, evaluation: Evaluation, rule: Judgement['rule'], starter: boolean) {
+function aboutVerdict(candidate: Candidate, evaluation: Evaluation, rule: Judgement['rule'], starter: boolean) {
   if (rule === 'look_alike')
     return `The name looks like ${evaluation.lookAlike?.resembles}. Make sure that it is the one you mean.`;
   if (rule === 'malware_name')
@@ -49,6 +49,9 @@ function whyNotAllowed(candidate: Candidate, evaluation: Evaluation, rule: Judge
     const ids = evaluation.assessment.unconfirmedExploited.slice(0, MAX_NAMED).join(' and ');
     return `Exploited in the wild, with no range that matches or clears this version: ${ids}. Read the maker's advisory.`;
   }
+  const { unconfirmedAdvisories } = evaluation.assessment;
+  if (rule === 'clear' && unconfirmedAdvisories.length > 0)
+    return `No range matches or clears this version in ${unconfirmedAdvisories.slice(0, MAX_NAMED).join(' and ')}.`;
   if (rule !== 'not_covered') return undefined;
   return starter || !candidate.ecosystem
     ? 'Only the starter set of sample data is loaded. Import the feeds.'
@@ -58,5 +61,5 @@ function whyNotAllowed(candidate: Candidate, evaluation: Evaluation, rule: Judge
 export const noteFor = (candidate: Candidate, evaluation: Evaluation, rule: Judgement['rule'], starter: boolean) =>
   joinNotes(
     joinNotes(aboutName(candidate, evaluation), evaluation.note),
-    whyNotAllowed(candidate, evaluation, rule, starter),
+    aboutVerdict(candidate, evaluation, rule, starter),
   );

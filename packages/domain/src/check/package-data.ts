@@ -5,7 +5,7 @@ import type { Product } from '../names/products.ts';
 import { buildPackageIndex } from '../risk/package-index.ts';
 import { buildProductIndex } from '../risk/product-index.ts';
 import type { VersionIndex } from '../risk/version-index.ts';
-import { cvesOf, type AffectedEntry, type Signals, type StoredFacts } from '../risk/vulnerability.ts';
+import { cvesOf, idsOf, type AffectedEntry, type Signals, type StoredFacts } from '../risk/vulnerability.ts';
 
 /** A product or a package. `key` is `product:` and the slug, or the package's subject. */
 export type Target = { key: string; product: Product } | { key: string; ecosystem: EcosystemId; popular: boolean };
@@ -47,9 +47,11 @@ export function compilePackageData(
   const entries = records.flatMap((part) => part.entries);
   const nvd = new Map(records.flatMap((part) => part.nvd).map((facts) => [facts.id, facts]));
   const signals = { nvd: (cve: string) => nvd.get(cve), exploited, epss };
+  // Another database's copy of a malware report may not say so in words that are recognised.
+  const malwareIds = new Set(entries.flatMap(({ facts }) => (facts.malware ? idsOf(facts) : [])));
   let cves: Set<string> | undefined;
   const common = {
-    advisories: entries.filter(({ facts }) => !facts.malware).length,
+    advisories: entries.filter(({ facts }) => !idsOf(facts).some((id) => malwareIds.has(id))).length,
     cves: () => (cves ??= new Set(entries.flatMap(({ facts }) => cvesOf(facts)))),
     runsOn: usualEdition(entries),
   };

@@ -27,6 +27,7 @@ describe.each(Object.entries(ECOSYSTEMS))('%s', (id, { example, scheme, osvName,
   function checkWith({ entries = [], claims = [] }, typed, version, scope = id) {
     const catalog = {
       subjects: new Map([[packageSubject(id, name), claims.length > 0 ? 'incidents' : 'advisories']]),
+      productNames: { namesakes: () => [] },
       registries: perEcosystem(() => ({ popular: new Map(), capitalised: new Map(), exists: () => undefined })),
       dataset: { starter: false, advisoriesLoaded: perEcosystem(() => true) },
     };
@@ -36,7 +37,10 @@ describe.each(Object.entries(ECOSYSTEMS))('%s', (id, { example, scheme, osvName,
       candidate,
       data: candidate.target && compilePackageData(candidate.target, [{ entries, claims, nvd: [] }], signals),
     }));
-    return check(request, loaded, { dataset: { starter: false, lastUpdated: TIME, servedSince: TIME }, now: TIME });
+    return check(request, loaded, {
+      dataset: { starter: false, freshness: {}, servedSince: TIME },
+      now: new Date(TIME),
+    });
   }
 
   const spans = spansOfEvents([{ introduced: middle }, { fixed: high }], scheme);

@@ -67,7 +67,7 @@ function pairUp(steps: Step[]): Span[] {
     else if (open) {
       spans.push({ ...open, [kind === 'fixed' ? 'fixed' : 'through']: version });
       open = null;
-    } else if (kind === 'last_affected' && previous?.through !== undefined) {
+    } else if (kind === 'last_affected' && (previous?.through ?? previous?.exact) !== undefined) {
       // A further "last affected" without its own start still says that this version is affected.
       spans.push({ exact: version });
     }

@@ -31,7 +31,8 @@ function rangeBounds(span: Span, scheme: Scheme): [Key | null, Key | null] {
   let high: Key | null = HIGHEST;
   if (span.fixed !== undefined) high = scheme.bound(withUpdate(span.fixed, span));
   else if (span.through !== undefined) high = justAbove(scheme.ceiling(withUpdate(span.through, span)));
-  return [low, high];
+  // `>=11.6.0 <11.6.0` has lost its fix. It is empty, and does not mean the pre-releases.
+  return span.from !== undefined && scheme.bound(span.from) === high ? [high, high] : [low, high];
 }
 
 /** Null when the span names no version, or one that the scheme cannot compare. That is not "unaffected". */

@@ -3,7 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { spansOfEvents } from '../ranges/osv-events.ts';
 import { pep440 } from '../versions/pep440.ts';
 import { findProduct } from '../names/products.ts';
-import { assess, cveDetails } from './assess.ts';
+import { assess } from './assess.ts';
+import { cveDetails } from './details.ts';
 import { buildPackageIndex } from './package-index.ts';
 import { buildProductIndex } from './product-index.ts';
 
@@ -23,7 +24,7 @@ function check(subject, entries, version, { kev = [], nvd = [], bad = [] } = {})
   };
   const index = ['npm', 'pypi'].includes(subject)
     ? buildPackageIndex(subject, entries, signals)
-    : buildProductIndex(findProduct(subject).rules, entries, signals);
+    : buildProductIndex(findProduct(subject), entries, signals);
   const { timeline, segment, note } = index.locate(version);
   if (!timeline) return { note };
   const malware = { compromised: false, isCompromised: (other) => bad.includes(other) };
@@ -138,11 +139,20 @@ describe('the version to move to', () => {
     const property = fc.property(
       fc.array(fc.array(range, { minLength: 1, maxLength: 3 }), { minLength: 1, maxLength: 5 }),
       fc.nat(28),
-      (advisories, asked) => {
+      (given, asked) => {
+        // A range with no end stops at its record's next fix.
+        const closed = (range, all) => {
+          const ends = all.filter(({ end }) => end === 'fixed').map(({ low, length }) => low + length);
+          const next = Math.min(...ends.filter((n) => n > range.low));
+          return range.end === 'open' && next < Infinity
+            ? { low: range.low, length: next - range.low, end: 'fixed' }
+            : range;
+        };
+        const advisories = given.map((ranges) => ranges.map((range) => closed(range, ranges)));
         const id = (at) => `CVE-2024-100${at}`;
         const result = check(
           subject,
-          advisories.map((ranges, at) => entry(id(at), ranges.map(toSpan))),
+          given.map((ranges, at) => entry(id(at), ranges.map(toSpan))),
           version(asked),
         );
         const matching = advisories.filter((ranges) => covers(ranges, asked));

@@ -18,6 +18,8 @@ export interface Assessment {
   risk: Omit<Risk, 'cves'>;
   /** The unconfirmed CVEs that are in KEV. */
   unconfirmedExploited: string[];
+  /** The unconfirmed advisories that have no CVE. */
+  unconfirmedAdvisories: string[];
 }
 
 /** One vulnerability's ranges: the one that decides the match, those that contain the version, and all. */
@@ -142,7 +144,7 @@ export function assess(timeline: Timeline, segment: number, { compromised, isCom
   const namesFix = ({ ranges }: Match) => ranges.some(({ span, last }) => span.fixed && last >= segment);
   const worst = matches.filter(({ finding }) => finding.vulnerability.state === state);
 
-  const unconfirmed = timeline.unconfirmed.filter((other) => other.isCve && !found.includes(other));
+  const unconfirmed = timeline.unconfirmed.filter((other) => !found.includes(other));
 
   const risk = {
     risk_state: state,
@@ -159,8 +161,13 @@ export function assess(timeline: Timeline, segment: number, { compromised, isCom
       CONFIDENCE_BY_CORROBORATIONS[timeline.sourceCount > 1 ? 1 : 0],
     cve_ids: found.filter(({ isCve }) => isCve).map(({ id }) => id),
     advisory_ids: found.filter(({ isCve }) => !isCve).map(({ id }) => id),
-    unconfirmed_cve_ids: unconfirmed.map(({ id }) => id),
+    unconfirmed_cve_ids: unconfirmed.filter(({ isCve }) => isCve).map(({ id }) => id),
     max_epss: highest(found.flatMap(({ epss }) => (epss ? [epss.score] : []))),
   };
-  return { findings, risk, unconfirmedExploited: unconfirmed.filter((other) => other.exploited).map(({ id }) => id) };
+  return {
+    findings,
+    risk,
+    unconfirmedExploited: unconfirmed.filter((other) => other.exploited).map(({ id }) => id),
+    unconfirmedAdvisories: unconfirmed.filter(({ isCve }) => !isCve).map(({ id }) => id),
+  };
 }

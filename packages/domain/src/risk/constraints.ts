@@ -18,8 +18,13 @@ const seriesOf = (version: string) => version.replace(/\.\d+$/, '');
  * too early. `all` holds the flaw's constraints from every source.
  */
 export function closeOpenEnds(constraints: Constraint[], all: Constraint[], textFixes: string[], scheme: Scheme) {
-  const fixesIn = (found: Constraint[]) =>
-    found.flatMap(({ span }) => (span.fixed === undefined ? [] : [withUpdate(span.fixed, span)]));
+  // One edition's fix says nothing about another's.
+  const fixesIn = (found: Constraint[], { edition }: Span) =>
+    found.flatMap(({ span }) =>
+      span.fixed !== undefined && (span.edition ?? edition) === (edition ?? span.edition)
+        ? [withUpdate(span.fixed, span)]
+        : [],
+    );
   const above = (start: string | undefined, fixes: string[]) =>
     fixes
       .map((version) => ({ version, key: scheme.bound(version) ?? LOWEST }))
@@ -35,8 +40,14 @@ export function closeOpenEnds(constraints: Constraint[], all: Constraint[], text
     if (!isEmpty && !hasNoEnd(span)) return constraint;
 
     const comparable = (fix: string) => start === undefined || isYear(fix) === isYear(start);
-    const named = above(start, [...fixesIn(all), ...textFixes]).filter(comparable);
-    const own = above(start, fixesIn(constraints.filter((other) => other.entry === entry))).filter(comparable);
+    const named = above(start, [...fixesIn(all, span), ...textFixes]).filter(comparable);
+    const own = above(
+      start,
+      fixesIn(
+        constraints.filter((other) => other.entry === entry),
+        span,
+      ),
+    ).filter(comparable);
     const fixed = isEmpty ? named.find((fix) => seriesOf(fix) === seriesOf(start)) : (own[0] ?? named.at(-1));
     return fixed === undefined ? constraint : { ...constraint, span: { ...span, fixed, update: undefined } };
   });

@@ -7,11 +7,15 @@ import { offerVersionIn } from '../versions/printed.ts';
 import { hasLeftYears, isYear } from '../versions/years.ts';
 import { closeOpenEnds } from './constraints.ts';
 import { buildTimeline, type Timeline } from './timeline.ts';
-import { constraintsOf, parseConstraints, parseUnversioned, type VersionIndex } from './version-index.ts';
+import {
+  constraintsOf,
+  literalInterval,
+  literalKey,
+  parseConstraints,
+  parseUnversioned,
+  type VersionIndex,
+} from './version-index.ts';
 import { groupVulnerabilities, type AffectedEntry, type Signals, type Vulnerability } from './vulnerability.ts';
-
-/** The key of a listed version that the scheme cannot read, such as `2004d`. It matches only the same text. */
-const literalKey = (version: string) => `\u{1}${version.trim().toLowerCase()}`;
 
 export function buildPackageIndex(
   ecosystem: EcosystemId,
@@ -46,7 +50,7 @@ export function buildPackageIndex(
     const intervalOf = (span: Span) => {
       if (span.exact === undefined) return versionsIn(span).every(isComparable) ? toUsableInterval(span, scheme) : null;
       const key = literalKey(span.exact);
-      return literals.has(key) ? { low: key, high: `${key}\0` } : toUsableInterval(span, scheme);
+      return literals.has(key) ? literalInterval(key) : toUsableInterval(span, scheme);
     };
     const unconfirmed: Vulnerability[] = [];
     const vulnerabilities = known.map(({ vulnerability, all }) => {

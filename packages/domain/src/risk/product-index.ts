@@ -1,6 +1,6 @@
 import type { Span } from '@assay/contracts';
 import type { Product } from '../names/products.ts';
-import { toInterval, toUsableInterval, versionsIn } from '../ranges/span.ts';
+import { toUsableInterval, versionsIn, withUpdate } from '../ranges/span.ts';
 import { learnConventions, styleOf } from '../versions/conventions.ts';
 import { horizonOf } from '../versions/horizon.ts';
 import { productScheme, splitVersion } from '../versions/product.ts';
@@ -9,7 +9,14 @@ import { hasLeftYears, isYear } from '../versions/years.ts';
 import { closeOpenEnds, stopAtLastPatchLevel } from './constraints.ts';
 import { bySource, forEdition, weighSources, type Edition } from './product-sources.ts';
 import { buildTimeline, type Timeline } from './timeline.ts';
-import { constraintsOf, joinNotes, parseUnversioned, type VersionIndex } from './version-index.ts';
+import {
+  constraintsOf,
+  joinNotes,
+  literalInterval,
+  literalKey,
+  parseUnversioned,
+  type VersionIndex,
+} from './version-index.ts';
 import { groupVulnerabilities, type AffectedEntry, type Signals, type Vulnerability } from './vulnerability.ts';
 
 const PAID_EDITION = /[-+.](ee|ent)\b/i;
@@ -46,6 +53,11 @@ export function buildProductIndex({ rules, words }: Product, entries: AffectedEn
   const conventions = learnConventions(namedVersions, releases);
   const read = versionReader(form, conventions, words);
   const farBeyond = horizonOf(namedVersions.flat());
+  const literalOf = (span: Span) =>
+    span.exact === undefined || scheme.bound(span.exact) !== null
+      ? undefined
+      : literalKey(withUpdate(span.exact, span));
+  const literals = new Set(known.flatMap(({ first }) => first.flatMap(({ span }) => literalOf(span) ?? [])));
   const leftYears = hasLeftYears(known);
 
   /** Years that follow small numbers, as 2023.1 follows 5.0, keep their order. A date or a bare year has none with them. */
@@ -57,15 +69,21 @@ export function buildProductIndex({ rules, words }: Product, entries: AffectedEn
   /** The timeline for all versions that are written like `sample`, and are of this edition. */
   function timelineOf(sample: string, edition: Edition): Timeline {
     const isComparable = (span: Span) => namedIn(span).every((version) => areComparable(version, sample));
-    const intervalOf = (span: Span) => (isComparable(span) ? toUsableInterval(span, scheme) : null);
-    const isInverted = (span: Span) => isComparable(span) && toInterval(span, scheme) && !intervalOf(span);
+    const intervalOf = (span: Span) => {
+      const literal = literalOf(span);
+      if (literal !== undefined) return splitVersion(sample) ? null : literalInterval(literal);
+      return isComparable(span) ? toUsableInterval(span, scheme) : null;
+    };
+    // It is inverted, or one of its two bounds is in another form.
+    const isBroken = (span: Span) =>
+      span.exact === undefined && !intervalOf(span) && namedIn(span).some((version) => areComparable(version, sample));
     const unconfirmed: Vulnerability[] = [];
 
     const vulnerabilities = known.map(({ vulnerability, first: general, second }) => {
       const first = forEdition(edition, general, lineNames);
       let constraints = weighSources(first, second, intervalOf);
       if (constraints.length === 0) constraints = parseUnversioned(first, vulnerability, hasVersions);
-      const isDoubtful = constraints.length === 0 ? first.length > 0 : first.some(({ span }) => isInverted(span));
+      const isDoubtful = constraints.length === 0 ? first.length > 0 : first.some(({ span }) => isBroken(span));
       if (isDoubtful) unconfirmed.push(vulnerability);
       return { vulnerability, constraints };
     });
@@ -80,14 +98,15 @@ export function buildProductIndex({ rules, words }: Product, entries: AffectedEn
 
   return {
     locate(given) {
-      const { version, note } = read(given);
+      const isLiteral = literals.size > 0 && literals.has(literalKey(given));
+      const { version, note } = isLiteral ? { version: '', note: undefined } : read(given);
       if (version === null) return { timeline: null, note };
       const edition = { line: lineOf(version), excluded: editionExcludedBy(given) };
       const style = hasVersions ? `${styleOf(version)} ${isYear(version)}` : '';
       const name = `${style},${edition.line ?? ''},${edition.excluded ?? ''}`;
       let timeline = timelines.get(name);
       if (!timeline) timelines.set(name, (timeline = timelineOf(version, edition)));
-      const segment = timeline.segmentOf(scheme.bound(version) ?? '');
+      const segment = timeline.segmentOf(scheme.bound(version) ?? literalKey(given));
       return { timeline, segment, note: joinNotes(note, farBeyond(version)) };
     },
   };

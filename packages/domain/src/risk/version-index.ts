@@ -1,6 +1,6 @@
 import type { Span } from '@assay/contracts';
 import type { Interval } from '../ranges/span.ts';
-import { HIGHEST, LOWEST } from '../versions/key.ts';
+import { HIGHEST, LOWEST, type Key } from '../versions/key.ts';
 import type { Constraint, ParsedConstraint, Timeline } from './timeline.ts';
 import type { Vulnerability } from './vulnerability.ts';
 
@@ -13,6 +13,10 @@ export interface VersionIndex {
 }
 
 const EVERYTHING: Interval = { low: LOWEST, high: HIGHEST };
+
+/** The key of a listed version that the scheme cannot read, such as `2004d` or `xp sp3`. It matches only the same text. */
+export const literalKey = (version: string) => `\u{1}${version.trim().toLowerCase().replace(/[-_ ]/g, ' ')}`;
+export const literalInterval = (key: Key): Interval => ({ low: key, high: `${key}\0` });
 
 export const constraintsOf = ({ entries }: Vulnerability): Constraint[] =>
   entries.flatMap((entry) => entry.spans.map((span) => ({ entry, span })));

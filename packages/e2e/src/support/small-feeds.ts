@@ -3,7 +3,7 @@ import { cpe, epssFile, kevFile, malware, nvdCve, nvdFile, osvRecord, VECTORS, w
 const flaw = (id: string, target: string, cve: string, ranges: string[], more = {}) =>
   osvRecord(id, target, ranges, { aliases: [cve], severity: [{ type: 'CVSS_V3', score: VECTORS.outage }], ...more });
 
-const NVD = [
+export const NVD = [
   nvdCve(
     'CVE-2021-44228',
     [
@@ -45,7 +45,7 @@ const NVD = [
   ),
 ];
 
-const NPM = [
+export const NPM = [
   flaw('GHSA-mini', 'npm/minimist', 'CVE-2021-44906', ['introduced 1.0.0 fixed 1.2.6', 'introduced 0 fixed 0.2.4']),
   flaw('GHSA-lod1', 'npm/lodash', 'CVE-2020-28500', ['introduced 0 fixed 4.17.21']),
   flaw('GHSA-lod2', 'npm/lodash', 'CVE-2021-23337', ['introduced 0 fixed 4.17.21']),
@@ -67,7 +67,7 @@ const NPM = [
   malware('MAL-bare', 'npm/client-lambda', []),
 ];
 
-const PYPI = [
+export const PYPI = [
   flaw('PYSEC-django', 'PyPI/Django', 'CVE-2019-19844', ['introduced 0 fixed 1.11.27 introduced 2.2 fixed 2.2.9']),
   flaw('PYSEC-twist', 'PyPI/twisted', 'CVE-2022-39348', ['introduced 0.9.4 fixed 22.10.0rc1']),
   flaw('GHSA-yaml', 'PyPI/PyYAML', 'CVE-2020-1747', ['introduced 5.1 fixed 5.3.1']),

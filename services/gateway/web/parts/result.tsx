@@ -108,7 +108,7 @@ export function Result({ result }: { result: CheckResult }) {
       )}
       {cves && cves.length > 0 && <CveTable cves={cves} />}
       <Ids title="Matching advisories without a CVE" ids={result.advisory_ids} />
-      <Ids title="CVEs of this product that name no comparable version" ids={result.unconfirmed_cve_ids} />
+      <Ids title="CVEs of this product that can be neither matched nor cleared" ids={result.unconfirmed_cve_ids} />
     </>
   );
 }

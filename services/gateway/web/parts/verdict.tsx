@@ -32,6 +32,8 @@ export function summaryOf(result: CheckResult): string {
     result.reason === 'unknown_product' && 'This name is not covered, so its risk is unknown.',
   ].filter(Boolean);
   if (reasons.length > 0) return reasons.join(' ');
+  // The note, which is shown below, gives the reason.
+  if (result.verdict !== 'allow' && !result.dataset) return 'No finding matches, but this version cannot be cleared.';
   return result.dataset
     ? 'Nothing found in the sample data.'
     : 'No known vulnerability or malware affects this version.';

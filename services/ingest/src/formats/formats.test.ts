@@ -45,9 +45,9 @@ describe('NVD', () => {
   const affected = (...args) => JSON.parse(JSON.stringify(fromNvd(nvdCve('CVE-2026-1000', ...args)).body.affected));
   const cna = (data) => ({ affected: [{ affectedData: [data] }] });
 
-  test('reads escapes, and skips platforms', () => {
+  test('reads escapes, and keeps a platform only as a condition', () => {
     expect(affected([cpe('acme:a\\:b:1.0\\(2\\):sp1'), cpe('linux:linux_kernel', { vulnerable: false })])).toEqual([
-      { subject: 'cpe:acme:a:b', spans: [{ exact: '1.0(2)', update: 'sp1' }] },
+      { subject: 'cpe:acme:a:b', spans: [{ exact: '1.0(2)', update: 'sp1', platforms: ['linux:linux_kernel'] }] },
     ]);
   });
 
@@ -81,7 +81,7 @@ describe('NVD', () => {
     ).toEqual(spans);
   });
 
-  test("uses the CNA's versions only without a configuration", () => {
+  test("uses the CNA's own products only without a configuration", () => {
     const data = cna({
       vendor: 'Apache Software Foundation',
       product: 'Apache Tomcat',

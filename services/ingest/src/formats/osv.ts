@@ -44,14 +44,13 @@ function covered({ package: named, ranges, versions }: OsvAffected): Covered[] {
 function* spansOf({ ecosystem, name, ranges, versions }: Covered): Iterable<[string, Span]> {
   const subject = ecosystem === 'bitnami' ? `bitnami:${name.toLowerCase()}` : packageSubject(ecosystem, name);
   const scheme = SCHEMES[ecosystem];
-  const intervals = ranges.map((span) => ({
-    interval: toInterval(span, scheme),
-    years: versionsIn(span).some(isYear),
-  }));
+  // A check may close a range that has no end, and may find a year not comparable.
+  const intervals = ranges
+    .filter(({ exact, fixed, through }) => (exact ?? fixed ?? through) !== undefined)
+    .map((span) => ({ interval: toInterval(span, scheme), years: versionsIn(span).some(isYear) }));
   if (ranges.length + versions.length === 0) yield [subject, { unversioned: '*' }];
   for (const span of ranges) yield [subject, span];
-  // OSV lists every release inside a range. Only those outside add anything, and those that are numbered in another
-  // way than its bounds, because a check may not be able to compare them.
+  // OSV lists every release inside a range. Only those that no range is sure to cover add anything.
   for (const exact of versions) {
     const key = scheme.parse(exact);
     const covered = intervals.some(({ interval, years }) => contains(interval, key) && (!years || isYear(exact)));

@@ -6,6 +6,7 @@ import { cachedAssess } from './assessment-cache.ts';
 import { encode, encodeBatch, encodeRow } from './encode.ts';
 
 const TIME = '2025-01-01T00:00:00.000Z';
+const freshness = { npm: { lastUpdated: TIME, staleAtMs: 0 } };
 const target = { key: 'npm:widget', ecosystem: 'npm' };
 const records = {
   entries: [{ facts: { id: 'GHSA-a', source: 'ghsa', aliases: ['CVE-2024-0001'] }, spans: [{ fixed: '2.0.0' }] }],
@@ -15,8 +16,20 @@ const records = {
 const data = compilePackageData(target, [records], { exploited: () => false, epss: () => undefined });
 
 function resultOf({ name, version, includeCves = false, starter = false }) {
-  const candidate = { target, incomplete: starter, ecosystem: 'npm', alsoIn: [], rank: 0, lookAlike: null };
-  const context = { dataset: { starter, lastUpdated: TIME, servedSince: TIME }, assessSegment: cachedAssess };
+  const candidate = {
+    target,
+    incomplete: starter,
+    ecosystem: 'npm',
+    alsoIn: [],
+    rank: 0,
+    lookAlike: null,
+    suggestions: ['a:b'],
+  };
+  const context = {
+    dataset: { starter, freshness, servedSince: TIME },
+    now: new Date(TIME),
+    assessSegment: cachedAssess,
+  };
   return check({ name, version, scope: null, includeCves }, [{ candidate, data }], context);
 }
 
