@@ -50,7 +50,7 @@ export const FindingDetail = z.object({
 });
 export type FindingDetail = z.infer<typeof FindingDetail>;
 
-/** An older server sends none of the fields that are optional here. */
+/** The optional fields are missing from an older server's answers, and from the end of a very large answer. */
 export const CveDetail = z.object({
   cve_id: z.string(),
   ...FindingDetail.partial({

@@ -44,6 +44,7 @@ describe('GET /v1/check', () => {
       max_epss: 0.97565,
       cves: null,
       last_updated: TIME,
+      stale: true,
       ecosystem: null,
       also_in: [],
       supply_chain: null,
@@ -56,6 +57,13 @@ describe('GET /v1/check', () => {
     expect((await api.check('acme:local_tool', '2.0', { include: 'cves' })).cves).toEqual([
       {
         cve_id: 'CVE-2030-1000',
+        id: 'CVE-2030-1000',
+        aliases: [],
+        summary: '<img src=x onerror=alert(1)> is text.',
+        severity: 'critical',
+        conditions: [],
+        fixed_version: null,
+        references: [],
         cvss_score: 9.8,
         actively_exploited: false,
         remote_exploitable: false,
@@ -163,6 +171,38 @@ test('GET /v1/cve gives the record, from OSV when NVD lacks it', async () => {
   });
 });
 
+describe('GET /v1/advisories', () => {
+  const advisory = async (id, client = api) => (await client.get(`/v1/advisories/${id}`)).body;
+
+  test.each([
+    ['CVE-2020-1747', 'CVE-2020-1747', ['GHSA-yaml', 'PYSEC-yaml']],
+    ['cve-2020-1747', 'CVE-2020-1747', ['GHSA-yaml', 'PYSEC-yaml']],
+    ['ghsa-YAML', 'GHSA-yaml', ['CVE-2020-1747', 'PYSEC-yaml']],
+    ['PYSEC-yaml', 'PYSEC-yaml', ['CVE-2020-1747', 'GHSA-yaml']],
+  ])('%s gives the whole flaw', async (typed, id, aliases) => {
+    const found = await advisory(typed);
+    expect(found).toMatchObject({ id, aliases, severity: 'high', malware: false });
+    expect(found.affected.map(({ record, ranges }) => `${record} ${ranges[0].range}`).sort()).toEqual([
+      'GHSA-yaml >=5.1 <5.3.1',
+      'PYSEC-yaml <5.3.1',
+    ]);
+  });
+
+  test('serves products, advisories without a CVE, and malware, and bills nothing', async () => {
+    const account = await stack.account('solo');
+    expect(await advisory('CVE-2014-0160', account)).toMatchObject({
+      actively_exploited: true,
+      affected: [{ product: 'openssl', ecosystem: null, ranges: [{ fixed_version: '1.0.1g', problem: null }] }],
+    });
+    expect(await advisory('GHSA-swee', account)).toMatchObject({ aliases: [], severity: 'low', risk_state: 'low' });
+    expect(await advisory('MAL-debug', account)).toMatchObject({
+      malware: true,
+      affected: [{ product: 'debug', ecosystem: 'npm', ranges: [{ range: '=4.4.2' }] }],
+    });
+    expect((await account.usage()).account_calls_this_month).toBe(0);
+  });
+});
+
 test('the catalogue is compressed, has an ETag, and agrees with the public coverage totals', async () => {
   const { headers, body } = await api.get('/v1/products');
   expect(headers.get('content-encoding')).toBe('gzip');
@@ -197,6 +237,9 @@ describe('errors', () => {
     [400, 'CVE id', 'GET', '/v1/cve/2021-44228'],
     [400, 'not valid JSON', 'POST', '/v1/check/batch', '{"items": ['],
     [404, 'CVE-1999-9999', 'GET', '/v1/cve/CVE-1999-9999'],
+    [400, 'advisory id', 'GET', "/v1/advisories/'%20OR%201=1"],
+    [404, 'withdrawn', 'GET', '/v1/advisories/MAL-react'],
+    [404, 'rejected', 'GET', '/v1/advisories/CVE-2018-0143'],
     [413, '1 MiB', 'POST', '/v1/check/batch', ' '.repeat(1024 * 1024 + 1)],
     [415, 'JSON', 'POST', '/v1/check/batch', 'a=b', { 'content-type': 'text/plain' }],
     [422, 'product is required', 'GET', '/v1/check?version=1'],
@@ -235,6 +278,7 @@ describe('errors', () => {
     'POST /v1/check/batch',
     'GET /v1/products',
     'GET /v1/cve/CVE-2021-44228',
+    'GET /v1/advisories/CVE-2021-44228',
     'GET /v1/usage',
   ])('%s needs a live key', async (line) => {
     const [revoked, retired] = [await stack.account('platform_starter'), await stack.account('platform_starter')];

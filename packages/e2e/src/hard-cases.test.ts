@@ -207,6 +207,13 @@ describe('ranges that cannot be taken at their word', () => {
       { cve_ids: [] },
     ],
     [
+      "the last of a CNA's list",
+      { nvd: [nvdCve(A, [], cna('Acme', 'Tool', '1.2.1, 1.3.1, and 1.4.1'))] },
+      'acme:tool',
+      '1.4.1',
+      { has: A },
+    ],
+    [
       "a CNA's part of a product",
       { nvd: [nvdCve(A, [], cna('Go standard library', 'net/http', '< 1.26.5'))] },
       'go',

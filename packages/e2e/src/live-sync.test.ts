@@ -129,7 +129,9 @@ test('an NVD sync that is killed resumes at its page', async () => {
 test('a long gap is crossed in windows of at most 120 days that leave no hole', async () => {
   const from = server.requests.length;
   mirror.changed = [];
-  await stack.sql(`UPDATE ingest.feeds SET cursor = $1 WHERE feed = 'nvd'`, [{ syncedTo: Date.now() - 300 * DAY_MS }]);
+  await stack.sql(`UPDATE ingest.feeds SET cursor = cursor || $1 WHERE feed = 'nvd'`, [
+    { syncedTo: Date.now() - 300 * DAY_MS },
+  ]);
   await stack.cli('feeds', 'sync');
   const windows = asked('/nvd', from).map(({ url }) =>
     ['lastModStartDate', 'lastModEndDate'].map((name) => Date.parse(url.searchParams.get(name))),
@@ -139,6 +141,16 @@ test('a long gap is crossed in windows of at most 120 days that leave no hole', 
     expect(end - start).toBeLessThanOrEqual(120 * DAY_MS);
     expect(start).toBeLessThanOrEqual(windows[at - 1]?.[1] ?? start);
   }
+});
+
+test('a feed that an older reader has followed is read again from its start, once', async () => {
+  const from = server.requests.length;
+  await stack.sql(`UPDATE ingest.feeds SET cursor = cursor - 'reader' WHERE feed = 'nvd'`);
+  await stack.cli('feeds', 'sync');
+  await stack.cli('feeds', 'sync');
+  const whole = asked('/nvd', from).filter(({ url }) => !url.searchParams.has('lastModStartDate'));
+  expect(whole.map(({ url }) => url.searchParams.get('startIndex'))).toEqual(['0', '2', '4']);
+  expect((await stack.api.check('acme:tool', '1.0')).cve_ids).toHaveLength(10);
 });
 
 test('a feed that stays down is reported, and its data stays', async () => {

@@ -69,6 +69,7 @@ test('no migration has changed', () => {
       "riskQuery event-log c65af987649d",
       "riskQuery changes 143305f4e709",
       "riskQuery advisories 0b1e80f6b94c",
+      "riskQuery row formats 33d3e37e7901",
       "dispatcher event-log c65af987649d",
     ]
   `);

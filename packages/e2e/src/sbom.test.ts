@@ -170,6 +170,17 @@ describe('the gate', () => {
     });
   });
 
+  test('`assay check` takes what a program prints, and gives the reason and the way out', async () => {
+    const { stdout } = await stack.run([
+      'check',
+      'nginx',
+      'nginx version: nginx/1.18.0 (Ubuntu)\r\nbuilt with OpenSSL 3.0.2\n',
+    ]);
+    expect(stdout).toMatch(
+      /Why block:\n +CVE-2021-23017[^]*upstream version 1\.18\.0[^]*Way out:\n +Move to 1\.20\.1\./,
+    );
+  });
+
   test('talks to the server that the environment names, and never sends it the local key', async () => {
     const remote = { ASSAY_DATA: scratchDir(), ASSAY_URL: `${stack.url}/` };
     expect(

@@ -30,11 +30,21 @@ const CHECKS = [
   ['reqeusts', '1.0.0'],
   ['hijacked', '1.0.0'],
   ['hijacked', '1.0.1'],
+  ['event-stream', '3.3.6'],
 ];
+
+/** What today's code must show of the released data. New fields may be added to it. */
+const corrected = (released) => ({
+  ...released,
+  // The release allowed a name that is known only from malware.
+  checks: released.checks.map((check) =>
+    check.product === 'hijacked' && check.verdict === 'allow' ? { ...check, verdict: 'warn' } : check,
+  ),
+});
 
 describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
   const dataDir = scratchDir();
-  let release, released, receiver, env, stack, made, before;
+  let release, released, receiver, env, feeds, stack, made, before;
 
   function file(content) {
     const path = join(scratchDir(), 'input.json');
@@ -78,6 +88,8 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
     });
     await stack.client(team.api_key).send('DELETE', `/v1/webhooks/${deleted}`);
     await cli('compromise', 'retract', incident('hijacked', ['1.0.1']));
+    const fromFeed = { ecosystem: 'npm', package: 'event-stream', source: 'osv', osv_id: 'GHSA-even' };
+    await cli('compromise', 'retract', file({ ...fromFeed, versions: ['*'] }));
 
     const nats = await bareNats(stack.nats_url);
     await nats.publish('compromise.confirmed', '{"this is cut off').finally(nats.close);
@@ -121,7 +133,8 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
     released = cliFor(dataDir, release);
     receiver = await webhookReceiver();
     env = { ...receiver.env, WEBHOOK_CYCLE_SECONDS: '8' };
-    stack = await startCheckout(release, { dataDir, env, feeds: await smallFeeds() });
+    feeds = await smallFeeds();
+    stack = await startCheckout(release, { dataDir, env, feeds });
     made = await populate();
     before = await snapshot();
 
@@ -152,12 +165,29 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
       subscriptions: [{ id: made.subscription }],
       cancelled: Array(2).fill({ status: 'cancelled' }),
       deadLetters: [{ payload: '{"this is cut off' }],
-      checks: ['block', 'block', 'block', 'warn', 'block', 'allow'].map((verdict) => ({ verdict })),
+      checks: ['block', 'block', 'block', 'warn', 'block', 'allow', 'allow'].map((verdict) => ({ verdict })),
     });
   });
 
   test('everything is there', async () => {
-    expect(await snapshot()).toEqual(before);
+    expect(await snapshot()).toMatchObject(corrected(before));
+  });
+
+  test('the released records get their summaries, and are served by any id, with no import', async () => {
+    const api = stack.client(made.reader.api_key);
+    await eventually(async () => {
+      const { cves } = await api.check('log4j', '2.14.1', { include: 'cves' });
+      expect(cves).toMatchObject([{ summary: expect.stringContaining('crafted string'), fixed_version: '2.15.0' }]);
+      expect((await api.get('/v1/advisories/GHSA-yaml')).body.aliases).toEqual(['CVE-2020-1747', 'PYSEC-yaml']);
+    });
+  });
+
+  test('the same folder is read again for what the release left out, and no retraction is undone', async () => {
+    const api = stack.client(made.reader.api_key);
+    expect((await api.get('/v1/advisories/MAL-debug')).status).toBe(404);
+    await stack.cli('feeds', 'import', feeds);
+    expect((await api.get('/v1/advisories/MAL-debug')).body).toMatchObject({ malware: true });
+    expect(await snapshot()).toMatchObject(corrected(before));
   });
 
   test('the pending delivery arrives under its id, signed with the old secret', async () => {
@@ -175,7 +205,7 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
 
   test("today's projections, rebuilt from the released logs, hold the same", async () => {
     for (const service of LOGS) await released.cli('rebuild', service);
-    expect(await eventually(snapshot)).toEqual(before);
+    expect(await eventually(snapshot)).toMatchObject(corrected(before));
   });
 
   test('the released command checks and scans against the new server', async () => {
@@ -225,6 +255,6 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
 
     stack = await startCheckout(release, { dataDir, env });
     for (const service of LOGS) await released.cli('rebuild', service);
-    expect(await eventually(snapshot)).toEqual(upgraded);
+    expect(upgraded).toMatchObject(corrected(await eventually(snapshot)));
   }, 180_000);
 });

@@ -41,7 +41,7 @@ function spansOfText(text: string): Span[] {
       .replace(/^(\S+) (?:through|to|-) (\S+)$/i, '>=$1 <=$2'),
   );
   if (compared) return [compared];
-  return words.split(/\s*,\s*/).map((exact) => {
+  return words.split(/\s*,\s*(?:and )?|(?<=\d) and (?=\w?\d)/).map((exact) => {
     if (/^[\d.]+\.[x*]$/.test(exact)) return { from: exact.slice(0, -2), through: exact };
     return closed(exact) && !/\s[a-z]+(\s|$)/i.test(exact) ? { exact } : { unversioned: '*' };
   });
