@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { EcosystemId, MAX_NAME_LENGTH } from '@assay/api';
 import { readInventory, type Inventory } from '@assay/inventory';
 import { readInput, wantsJson } from '@assay/terminal';
@@ -28,7 +29,7 @@ async function check(
   options: { ecosystem?: EcosystemId; failOn: Level },
   command: Command,
 ) {
-  const version = asOneLine(given);
+  const version = asOneLine(stripVTControlCharacters(given));
   const result = await connect().call('check', {
     query: { product, version, include: 'cves', ecosystem: options.ecosystem },
   });

@@ -15,6 +15,8 @@ describe('the hard cases', () => each(hard, HARD_CASES));
 describe('what programs print, and release tags', () => {
   test.each([
     ['gnu:bash', 'GNU bash, version 5.2.15(1)-release (x86_64-pc-linux-gnu)', '5.2.15'],
+    ['gnu:bash', 'GNU bash, version 5.2.15(1)-release License GPLv3+: GNU GPL version 3 or later', '5.2.15'],
+    ['vim', 'VIM - Vi IMproved 9.0 (2022 Jun 28) Included patches: 1-1378, 1499', '9.0.1378'],
     ['openssh', 'SSH-2.0-OpenSSH_8.9p1 Ubuntu-3ubuntu0.6', '8.9p1'],
     ['openssl', 'OpenSSH_9.2p1 Debian-2+deb12u6, OpenSSL 3.0.19 27 Jan 2026', '3.0.19'],
     ['openssl', 'OpenSSL_1_1_1k', '1.1.1k'],
@@ -47,8 +49,8 @@ describe('what programs print, and release tags', () => {
       '19.21',
     ],
   ])('%s: %j is %s', (name, printed, version) => {
-    const ask =
-      name === 'linux_kernel' ? inProcess({ nvd: [nvdCve(A, [cpe('linux:linux_kernel', { fixed: '6.1.5' })])] }) : hard;
+    const other = { linux_kernel: 'linux:linux_kernel', vim: 'vim:vim' }[name];
+    const ask = other ? inProcess({ nvd: [nvdCve(A, [cpe(other, { fixed: '6.1.5' })])] }) : hard;
     expect(ask(name, printed).note).toMatch(new RegExp(`Checked as (upstream )?version ${version}\\.( |$)`));
   });
 
@@ -61,6 +63,7 @@ describe('what programs print, and release tags', () => {
     ['openjdk', '17.46.19', REFUSED],
     ['mssql', '2019 CU27', { ...REFUSED, ...noting('15.0.4382.1') }],
     ['nginx', '2024-01-01', REFUSED],
+    ['nginx', 'nginx '.repeat(42), REFUSED],
     ...[
       '^1.2.3',
       '>= 1.2',
@@ -93,7 +96,7 @@ describe('a name that several things have', () => {
       ...[1, 2, 3, 4].map((n) => flaw(`CVE-2023-100${n}`, 'main:mostly')),
       ...[flaw('CVE-2023-2000', 'minor:mostly', '9.0.0'), flaw('CVE-2023-3000', 'acme:widget', '9.0.0')],
       ...[flaw('CVE-2023-4000', 'acme:gadget', '9.0.0'), flaw('CVE-2023-5000', 'gnu:wget')],
-      flaw('CVE-2023-6000', 'microsoft:exchange_server'),
+      ...[flaw('CVE-2023-6000', 'microsoft:exchange_server'), flaw('CVE-2023-7000', 'other:wget', '9.0.0')],
     ],
     osv: [osvRecord('GHSA-w', 'npm/widget', ['introduced 0 fixed 2.0.0'], { aliases: ['CVE-2023-3000'] })],
     popular: { npm: ['gadget', 'plug', 'diff'], pypi: ['make', 'wget'] },
@@ -110,6 +113,11 @@ describe('a name that several things have', () => {
     ['make', '4.3', { verdict: 'unknown', ...noting('gnu:make') }],
     ['diff', '5.2.0', { verdict: 'allow' }],
     ['wget', 'GNU Wget 1.21.3 built on linux-gnu.', { has: 'CVE-2023-5000', ecosystem: null }],
+    ['sort', 'sort (GNU coreutils) 9.1', { verdict: 'unknown', ...noting('output of gnu:coreutils') }],
+    ['gadget', 'gadget from util-linux 2.38.1', { verdict: 'unknown', ...noting('output of kernel:util-linux') }],
+    ['gadget', 'gadget 1.2 from /usr/lib (python 3.11)', noting('If 1.2 is')],
+    ['wget', 'GNU Wget 2.1.0', { verdict: 'allow' }],
+    ['make', 'GNU Make 4.3', { verdict: 'unknown', ...noting('gnu:make') }],
     ['wget', '>= 1.21', { verdict: 'unknown', ecosystem: 'pypi' }],
     ['wrong:twin', '1.0.0', { verdict: 'unknown', suggestions: ['one:twin', 'other:twin'] }],
     ['exchange', '2019', { verdict: 'unknown', suggestions: ['microsoft_exchange'] }],

@@ -174,7 +174,7 @@ describe('the gate', () => {
     const { stdout } = await stack.run([
       'check',
       'nginx',
-      'nginx version: nginx/1.18.0 (Ubuntu)\r\nbuilt with OpenSSL 3.0.2\n',
+      'nginx version: \u001b[1mnginx/1.18.0\u001b[0m (Ubuntu)\r\nbuilt with OpenSSL 3.0.2\n',
     ]);
     expect(stdout).toMatch(
       /Why block:\n +CVE-2021-23017[^]*upstream version 1\.18\.0[^]*Way out:\n +Move to 1\.20\.1\./,

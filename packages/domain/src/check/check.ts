@@ -28,7 +28,8 @@ function settle({ version, scope }: CheckRequest, candidates: LoadedCandidate[],
   const product = chooseProduct(namesakes);
   const takesName = !named.candidate.isPackage || (meansProgram && product?.candidate.namesake?.wellKnown);
   const chosen = (takesName ? product : undefined) ?? named;
-  const rivals = findRivals(chosen, namesakes, version, evaluateOne);
+  const isCertain = meansProgram && chosen.candidate.namesake?.wellKnown;
+  const rivals = isCertain ? [] : findRivals(chosen, namesakes, version, evaluateOne);
   return {
     candidate: chosen.candidate,
     evaluation: { ...(chosen === named ? evaluation : evaluateOne(chosen)), rivals },
@@ -41,6 +42,6 @@ export function check(request: CheckRequest, candidates: LoadedCandidate[], cont
     evaluate(loaded.candidate, request.version, loaded.data, context.assessSegment),
   );
   const { verdict, rule } = judge(evaluation, API_POLICY, context.now);
-  const note = noteFor(candidate, evaluation, rule, context.dataset.starter);
+  const note = noteFor(request, candidate, evaluation, rule, context.dataset.starter);
   return toResult(request, candidate, evaluation, { verdict, note }, context.dataset, context.now);
 }

@@ -1,9 +1,11 @@
 // A result's note: how the name and the version were read, why `allow` is withheld, and what to do about it.
 import { ECOSYSTEM_TITLES } from '@assay/api';
+import { findProgram } from '../names/products.ts';
 import { joinNotes } from '../risk/version-index.ts';
+import { isPrinted, suiteNamesIn } from '../versions/printed.ts';
 import type { Evaluation } from './evaluate.ts';
 import type { Judgement } from './judge.ts';
-import type { Candidate } from './resolve.ts';
+import type { Candidate, CheckRequest } from './resolve.ts';
 
 const MAX_NAMED = 3;
 
@@ -30,7 +32,7 @@ function notCovered({ product, namesake, isPackage, ecosystem, alsoIn, suggestio
   if (product && alsoIn[0])
     return `No data is loaded for the product ${product}. If you mean the package, give ecosystem=${alsoIn[0]}.`;
   if (suggestions.length > 0 && !namesake)
-    return `Assay cannot tell what this name means. Ask for ${either(suggestions)}.`;
+    return `Assay cannot tell what this name means. If it is ${either(suggestions)}, ask for that.`;
   if (product) return `No data is loaded for ${product}. Look it up in its maker's own advisories.`;
   if (isPackage && ecosystem) return `${ECOSYSTEM_TITLES[ecosystem]}'s advisories are not loaded. Import them.`;
   return ecosystem
@@ -58,7 +60,24 @@ function aboutVerdict(candidate: Candidate, evaluation: Evaluation, rule: Judgem
     : `${ECOSYSTEM_TITLES[candidate.ecosystem]}'s advisories are not loaded. Import them.`;
 }
 
-export const noteFor = (candidate: Candidate, evaluation: Evaluation, rule: Judgement['rule'], starter: boolean) =>
+/** For a program's output that could not be answered, when it names another product than the one that was asked. */
+function aboutOutput({ product }: Candidate, { coverage, onlyMalware }: Evaluation, { version, scope }: CheckRequest) {
+  if (coverage !== 'none' || onlyMalware || (scope !== null && scope !== 'product') || !isPrinted(version))
+    return undefined;
+  const named = suiteNamesIn(version).flatMap((name) => findProgram(name)?.slug ?? []);
+  return named[0] && !named.includes(product ?? '')
+    ? `This looks like the output of ${named[0]}. Ask for that.`
+    : undefined;
+}
+
+export const noteFor = (
+  request: CheckRequest,
+  candidate: Candidate,
+  evaluation: Evaluation,
+  rule: Judgement['rule'],
+  starter: boolean,
+) =>
+  aboutOutput(candidate, evaluation, request) ??
   joinNotes(
     joinNotes(aboutName(candidate, evaluation), evaluation.note),
     aboutVerdict(candidate, evaluation, rule, starter),

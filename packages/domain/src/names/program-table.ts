@@ -56,4 +56,5 @@ export const PROGRAM_TABLE: Record<string, Omit<ProductRow, 'cpes'> & { cpes?: s
   'prometheus:prometheus': { name: 'Prometheus', bitnami: 'prometheus' },
   'samba:rsync': { name: 'rsync', cpes: 'rsyncproject:rsync andrew_tridgell:rsync' },
   'systemd_project:systemd': { name: 'systemd', cpes: 'freedesktop:systemd', commands: 'systemctl' },
+  'vim:vim': { name: 'Vim', form: forms.vim },
 };

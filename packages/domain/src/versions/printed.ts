@@ -10,6 +10,7 @@ const DESCRIPTION = String.raw`(?:(?:,| -) [a-z][a-z .,-]* v?)`;
 /** Such text names a range, or several versions. */
 const RANGE =
   /(?:[<>^]=?|(?:^|\s)(?:[~=]|[~=!]=)|\b(?:before|after|since|prior to|up to|through|below|above) )\s*v?\d|\d\.[x*](?![a-z\d])|^v?[\d.]+\w*(?: - | to | through | or | and |, ?| ?\|\| ?| )v?\d+\.\d|\d (?:and|or) (?:earlier|later|prior|above|below|newer|older)/;
+const SUITE = /(?:^(?=(?:gnu )?\S+ (?:version )?v?\d)|\(|\bfrom )(?:(?:gnu|debian|ubuntu) )?([a-z][a-z\d-]+)/g;
 const COMMIT = /^(?=[0-9]*[a-f][0-9]*[a-f])[0-9a-f]{7,}(?![\w.])/;
 
 const asPattern = (name: string) =>
@@ -21,7 +22,8 @@ const asPattern = (name: string) =>
 
 const blankBrackets = (text: string) => text.replace(/\([^()]*\)|\[[^[\]]*\]/g, (group) => ' '.repeat(group.length));
 
-export const namesRange = (text: string) => RANGE.test(text);
+/** A program's output often ends in its licence, which is "version 3 or later". */
+export const namesRange = (text: string) => RANGE.test(text.replace(/\s(?:copyright|licen[cs]e).*/i, ''));
 
 /** Makes the function that returns a text from its version on, or null when no number in it is clearly the product's. */
 export function versionFinder(names: string[]): (text: string) => string | null {
@@ -33,7 +35,8 @@ export function versionFinder(names: string[]): (text: string) => string | null 
   // The 3 of `python3.11` belongs to the version, and that of `python3 3.11` to the name.
   const mention = new RegExp(String.raw`(?<![a-z0-9])(?:${name})(?![a-uw-z]|v[a-z]|(?<=\d)\.?\d)`, 'g');
   const word = `(?:${[name, ...FILLER.split(/\s+/)].join('|')})(?![a-z]|(?<=\\d)\\.?\\d)`;
-  const gap = new RegExp(String.raw`^(?:(?:${SEPARATOR}|${word})*|${DESCRIPTION})(?=\d)`);
+  // A look-ahead is never gone back into. Without it, a name that is repeated would take exponential time.
+  const gap = new RegExp(String.raw`^(?:(?=((?:${SEPARATOR}|${word})*))\1|${DESCRIPTION})(?=\d)`);
 
   return (text) => {
     const starts = [0, ...[...text.matchAll(mention)].map((match) => match.index + match[0].length)];
@@ -51,6 +54,15 @@ export function versionFinder(names: string[]): (text: string) => string | null 
 
 /** Whether a text is a program's output or a release tag, and so no package's version. */
 export const isPrinted = (text: string) => /^[a-z]{2}.*\d|\d\S*\s+\S|\s.*\d/i.test(text.trim()) && !namesRange(text);
+
+/** The names in a program's output that may be its suite's, as in `sort (GNU coreutils)` and `flock from util-linux`. */
+export const suiteNamesIn = (text: string) =>
+  [
+    ...text
+      .toLowerCase()
+      .replace(/(\d\.\d).*/, '$1')
+      .matchAll(SUITE),
+  ].map(([, name = '']) => name);
 
 /** A sentence that offers the first thing in a refused text that looks like a version, or nothing. */
 export function offerVersionIn(text: string): string {

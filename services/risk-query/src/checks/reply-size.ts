@@ -3,7 +3,7 @@ import { Rejected } from '@assay/runtime';
 
 const MIB = 1024 * 1024;
 /** A finding's text and references triple its size, and one old kernel has thousands of findings. */
-const LIMITS = { explained: 50 * MIB, whole: 450 * MIB };
+const LIMITS = { explained: 100 * MIB, whole: 500 * MIB };
 
 const BRIEF_NOTE = 'The answer is large, so these findings come without their text. Check this item alone for it.';
 

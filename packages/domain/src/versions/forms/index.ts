@@ -12,3 +12,4 @@ export { oracleDb } from './oracle-db.ts';
 export { perl } from './perl.ts';
 export { sqlServer } from './sql-server.ts';
 export { squid } from './squid.ts';
+export { vim } from './vim.ts';
