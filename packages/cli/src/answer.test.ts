@@ -40,6 +40,7 @@ test.each([
     { verdict: 'unknown', ecosystem: 'pypi', note: 'Ask again.' },
     /^Why unknown \(PyPI package\):\n +Ask again\.$/,
   ],
+  ['what is unconfirmed', { verdict: 'allow', unconfirmed_cve_ids: [...'abcde'] }, /nor clear.*: a, b, c and 2 more/],
   ['a stale pass', { verdict: 'allow', stale: true }, /No known vulnerability.*\n.*is stale/],
 ])('it explains %s', (_, result, expected) => expect(text(result)).toMatch(expected));
 

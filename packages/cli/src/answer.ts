@@ -5,6 +5,10 @@ import { printable } from '@assay/text';
 
 const MAX_SUMMARY = 70;
 const MAX_VERSIONS = 12;
+const MAX_UNCONFIRMED = 3;
+
+const some = (items: string[], limit: number) =>
+  items.slice(0, limit).join(', ') + (items.length > limit ? ` and ${items.length - limit} more` : '');
 
 type Finding = Omit<CveDetail, 'cve_id'> & { id: string };
 
@@ -35,7 +39,8 @@ function evidence(findings: Finding[]): string {
   return table(['ID', 'RISK', 'CVSS', 'EPSS', 'MATCHED', 'FIXED IN', 'WHAT'], rows);
 }
 
-function reasons({ supply_chain, note, verdict, stale }: CheckResult, [worst]: Finding[]) {
+function reasons(result: CheckResult, [worst]: Finding[]) {
+  const { supply_chain, note, verdict, stale, unconfirmed_cve_ids: unconfirmed = [] } = result;
   return [
     supply_chain?.compromised && `This version is malware. ${supply_chain.description ?? ''}`,
     supply_chain?.compromised && supply_chain.advisory_url,
@@ -48,6 +53,8 @@ function reasons({ supply_chain, note, verdict, stale }: CheckResult, [worst]: F
     worst?.references?.[0],
     verdict === 'allow' && 'No known vulnerability or malware affects this version.',
     note,
+    unconfirmed.length > 0 &&
+      `CVEs whose ranges neither match nor clear this version: ${some(unconfirmed, MAX_UNCONFIRMED)}.`,
     stale && 'Some of the data behind this answer is stale.',
   ];
 }
@@ -69,11 +76,8 @@ function avoidance({ compromised_versions: bad = [], supply_chain }: CheckResult
     ? 'Remove it, and change the secrets of any machine that installed it. '
     : '';
   if (bad.includes('*')) return `${remove}Every version of this package is malware.`;
-  const more = bad.length > MAX_VERSIONS ? ` and ${bad.length - MAX_VERSIONS} more` : '';
   return (
-    (bad.length > 0
-      ? `${remove}Avoid these malicious versions: ${bad.slice(0, MAX_VERSIONS).join(', ')}${more}.`
-      : remove) || undefined
+    (bad.length > 0 ? `${remove}Avoid these malicious versions: ${some(bad, MAX_VERSIONS)}.` : remove) || undefined
   );
 }
 

@@ -47,6 +47,7 @@ test("a later server's fields, values and time zones are passed on", async () =>
     also_in: ['new'],
     reason: 'new',
     dataset: 'new',
+    stale: true,
     last_updated: '2030-01-01T00:00:00+01:00',
     typosquat: { detected: true, kind: 'new', resembles: 'b', likely_intended: [], confidence: 1, ecosystem: 'new' },
     added: { nested: true },

@@ -14,6 +14,7 @@ export function withOpenEnums(schema: z.core.$ZodType): z.ZodType {
   if (schema instanceof z.ZodOptional) return withOpenEnums(schema.unwrap()).optional();
   if (schema instanceof z.ZodNullable) return withOpenEnums(schema.unwrap()).nullable();
   if (schema instanceof z.ZodISODateTime) return z.iso.datetime({ offset: true });
-  const open = schema instanceof z.ZodEnum ? !CLOSED.includes(schema.options.join()) : schema instanceof z.ZodLiteral;
-  return open ? z.string() : (schema as z.ZodType);
+  if (schema instanceof z.ZodLiteral) return typeof schema.value === 'boolean' ? z.boolean() : z.string();
+  const isOpen = schema instanceof z.ZodEnum && !CLOSED.includes(schema.options.join());
+  return isOpen ? z.string() : (schema as z.ZodType);
 }

@@ -88,6 +88,43 @@ describe('what programs print, and release tags', () => {
   ]);
 });
 
+describe('a number that is not what it seems', () => {
+  const flaw = (id, product, range) => nvdCve(id, [cpe(product, range)]);
+  const ask = inProcess({
+    nvd: [
+      flaw(A, 'gnu:bash', { through: '4.3' }),
+      flaw(B, 'gnu:bash:5.0:patch11'),
+      flaw('CVE-2023-1001', 'openssl:openssl', { from: '1.1.1', fixed: '1.1.1k' }),
+      flaw('CVE-2023-1002', 'openssl:openssl', { from: '3.0.0', fixed: '3.0.7' }),
+      flaw('CVE-2023-1003', 'imagemagick:imagemagick', { fixed: '7.1.2-15' }),
+      flaw('CVE-2023-1004', 'exim:exim', { fixed: '4.90.1' }),
+      flaw('CVE-2023-1005', 'python:python', { fixed: '3.11.5' }),
+      flaw('CVE-2023-1006', 'juniper:junos:21.4:r3'),
+      ...[41, 42, 43, 44, 45, 46, 47, 48].map((n) => flaw(`CVE-2022-10${n}`, 'a:b', { fixed: `2.4.${n}` })),
+    ],
+  });
+  each(ask, [
+    ['bash', '4.3.11(1)-release', { cve_ids: [A] }],
+    ['bash', '4.4.0', { cve_ids: [] }],
+    ['bash', '5.0.11', { cve_ids: [B] }],
+    ['openssl', '1.1.1.7', REFUSED],
+    ['openssl', '1.1.1.0', { has: 'CVE-2023-1001' }],
+    ['openssl', '3.0.6.1', { has: 'CVE-2023-1002' }],
+    ['imagemagick', '7.1.2.8-r0', { has: 'CVE-2023-1003' }],
+    ['imagemagick', '8:7.1.2.15+dfsg1-1', { cve_ids: [] }],
+    ['exim', '4.90_1', { cve_ids: [] }],
+    ['python', '3.11.4150.0', { has: 'CVE-2023-1005' }],
+    ['juniper:junos', '21.4R3.15', { has: 'CVE-2023-1006' }],
+    ['a:b', '2.4.490', noting('far beyond 2.4.48')],
+    ['a:b', '24.4.9', noting('far beyond 2.4,')],
+  ]);
+  each(hard, [
+    ['openjdk', '1.17.0', REFUSED],
+    ['openjdk', '8.392.08-r0', noting('8.0.392')],
+  ]);
+  test('a release somewhat past the advisories gets no note', () => expect(ask('a:b', '2.4.99').note).toBeUndefined());
+});
+
 describe('a name that several things have', () => {
   const flaw = (id, product, fixed = '2.0.0') => nvdCve(id, [cpe(product, { fixed })]);
   const ask = inProcess({
@@ -97,8 +134,15 @@ describe('a name that several things have', () => {
       ...[flaw('CVE-2023-2000', 'minor:mostly', '9.0.0'), flaw('CVE-2023-3000', 'acme:widget', '9.0.0')],
       ...[flaw('CVE-2023-4000', 'acme:gadget', '9.0.0'), flaw('CVE-2023-5000', 'gnu:wget')],
       ...[flaw('CVE-2023-6000', 'microsoft:exchange_server'), flaw('CVE-2023-7000', 'other:wget', '9.0.0')],
+      flaw('CVE-2023-8000', 'acme:wiki'),
+      ...[1, 2].map((n) => flaw(`CVE-2023-800${n}`, 'acme:wiki_server', '9.0.0')),
+      flaw('CVE-2023-8003', 'acme:wiki_mobile', '12.0.0'),
+      ...[1, 2, 3].map((n) => flaw(`CVE-2023-900${n}`, 'acme:flow', '9.0.0')),
     ],
-    osv: [osvRecord('GHSA-w', 'npm/widget', ['introduced 0 fixed 2.0.0'], { aliases: ['CVE-2023-3000'] })],
+    osv: [
+      osvRecord('GHSA-w', 'npm/widget', ['introduced 0 fixed 2.0.0'], { aliases: ['CVE-2023-3000'] }),
+      osvRecord('GHSA-f', 'PyPI/flow', ['introduced 0 fixed 2.0.0'], { aliases: ['CVE-2023-9001'] }),
+    ],
     popular: { npm: ['gadget', 'plug', 'diff'], pypi: ['make', 'wget'] },
   });
   each(ask, [
@@ -109,6 +153,9 @@ describe('a name that several things have', () => {
     ['widget', '3.0.0', { verdict: 'allow', suggestions: ['acme:widget'] }],
     ['gadget', '3.0.0', { verdict: 'unknown', ecosystem: 'npm', ...noting('acme:gadget.*ecosystem=npm') }],
     ['npm/gadget', '3.0.0', { verdict: 'allow' }],
+    ['flow', '3.0.0', { verdict: 'unknown', ...noting('acme:flow') }],
+    ['wiki', '3.0.0', { verdict: 'unknown', ...noting('acme:wiki_server') }],
+    ['wiki', '9.0.0', { verdict: 'allow' }],
     ['plug', '1.0.0', { verdict: 'allow' }],
     ['make', '4.3', { verdict: 'unknown', ...noting('gnu:make') }],
     ['diff', '5.2.0', { verdict: 'allow' }],
@@ -294,6 +341,23 @@ describe('ranges that cannot be taken at their word', () => {
       '2.0.0',
       { verdict: 'warn' },
     ],
+    [
+      'a product with no slug, in Bitnami alone',
+      { osv: [bitnami('spark', A, 'introduced 3.2.0 fixed 3.2.2')] },
+      'apache:spark',
+      '3.2.0',
+      { has: A },
+    ],
+    ...[
+      ['In b on Windows, a path escapes.', [{ kind: 'platform', text: expect.stringContaining('Windows') }]],
+      ['In b on Windows and Linux, a path escapes.', []],
+    ].map(([text, conditions]) => [
+      text,
+      { nvd: [nvdCve(A, [cpe('a:b', { fixed: '2.0' })], { text })] },
+      'a:b',
+      '1.0',
+      finding(A, { conditions }),
+    ]),
     [
       'a rejected CVE',
       { nvd: [nvdCve(A, [], { vulnStatus: 'Rejected' })], osv: [osv('GHSA-a', 'npm/b', ['introduced 0'])] },

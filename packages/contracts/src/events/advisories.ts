@@ -53,6 +53,8 @@ export const Facts = z.object({
   configured: z.boolean().optional(),
   rejected: z.boolean().optional(),
   disputed: z.boolean().optional(),
+  /** Its text places the flaw on Windows, and names no other system. */
+  onWindows: z.boolean().optional(),
   /** The record reports a malicious publish. */
   malware: z.boolean().optional(),
 });

@@ -19,7 +19,7 @@ export interface Registry {
 /** Which names have data, and how much data is loaded. It is all that `resolve` reads. */
 export interface Catalog {
   subjects: ReadonlyMap<string, Records>;
-  productNames: Pick<ProductNames, 'namesakes'>;
+  productNames: Pick<ProductNames, 'namesakes' | 'longerNames'>;
   registries: Record<EcosystemId, Registry>;
   dataset: {
     /** The data is the built-in sample. */

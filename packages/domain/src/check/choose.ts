@@ -53,17 +53,22 @@ export function chooseRegistry(packages: LoadedCandidate[], version: string, eva
 export function chooseProduct(namesakes: LoadedCandidate[]): LoadedCandidate | undefined {
   const wellKnown = namesakes.find(({ candidate }) => candidate.namesake?.wellKnown);
   if (wellKnown) return wellKnown;
-  const products = namesakes.filter((product) => !isPlugin(product));
+  const products = namesakes.filter((product) => !isPlugin(product) && !product.candidate.namesake?.longerName);
   const size = ({ data }: LoadedCandidate) => data?.advisories ?? 0;
   const total = products.reduce((sum, product) => sum + size(product), 0);
   return products.find((product) => size(product) >= CLEAR_SHARE * total);
 }
 
-/** NVD files many packages as products too. The package's own advisories answer for those. */
-const isSameSoftware = ({ candidate, data }: LoadedCandidate, other: PackageData) =>
-  candidate.ecosystem !== null &&
-  (other.runsOn === ECOSYSTEMS[candidate.ecosystem].cpeTarget ||
-    [...other.cves()].some((cve) => data?.cves().has(cve)));
+/**
+ * NVD files many packages as products too, and the package's own advisories answer for those. A package with far fewer
+ * flaws than the product is only a part of it, or an abandoned name.
+ */
+function isSameSoftware({ candidate: { ecosystem }, data }: LoadedCandidate, other: PackageData): boolean {
+  if (ecosystem === null) return false;
+  if (other.runsOn === ECOSYSTEMS[ecosystem].cpeTarget) return true;
+  const own = data?.cves() ?? new Set();
+  return 2 * own.size >= other.cves().size && [...other.cves()].some((cve) => own.has(cve));
+}
 
 /** The namesakes that keep the chosen candidate from `allow`. */
 export function findRivals(
@@ -77,6 +82,7 @@ export function findRivals(
     if (!namesake || other === chosen) return [];
     const { slug, rules } = namesake.product;
     if (!other.data) return (rules.releases?.test(version.trim()) ?? true) ? [{ slug, vulnerable: false }] : [];
+    if (namesake.longerName && other.data.advisories <= (chosen.data?.advisories ?? 0)) return [];
     if (!namesake.wellKnown && (isPlugin(other) || isSameSoftware(chosen, other.data))) return [];
     const evaluation = evaluate(other);
     // An entry that names no version matches every version, which says nothing about this one.

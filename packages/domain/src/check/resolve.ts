@@ -33,8 +33,11 @@ export interface Candidate {
   isPackage?: true;
   /** The slug, for a product. */
   product?: string;
-  /** Set for a product that only shares the bare name. A well-known one is in the tables of products and programs. */
-  namesake?: { product: Product; wellKnown: boolean };
+  /**
+   * Set for a product that only shares the bare name. A well-known one is in the tables of products and programs. One
+   * with a longer name never answers, but it may be what NVD has renamed the product to.
+   */
+  namesake?: { product: Product; wellKnown: boolean; longerName: boolean };
 }
 
 interface KnownPackage {
@@ -142,13 +145,17 @@ export function resolve({ name, scope }: Pick<CheckRequest, 'name' | 'scope'>, c
   const product = scope === null || scope === 'product' ? findProduct(name) : undefined;
   if (product) return [resolveProduct(product, packages, catalog)];
 
-  const products = scope === null ? catalog.productNames.namesakes(name) : [];
+  const exact = scope === null ? catalog.productNames.namesakes(name) : [];
+  const isOpen = exact.length > 0 && packages.length === 0 && !findProgram(name);
+  const products = isOpen
+    ? [...new Set([...exact, ...exact.flatMap((other) => catalog.productNames.longerNames(other))])]
+    : exact;
   const related = scope === null && packages.length === 0 ? productsWithWord(name) : [];
   const suggestions = products.length + related.length > 0 ? slugsWithData([...products, ...related], catalog) : [];
   const namesakes = products.map((other): Candidate => ({
     ...productCandidate(other, catalog),
     suggestions: suggestions.filter((slug) => slug !== other.slug),
-    namesake: { product: other, wellKnown: other === findProgram(name) },
+    namesake: { product: other, wellKnown: other === findProgram(name), longerName: !exact.includes(other) },
   }));
   if (packages.length > 0)
     return [...packages.map((known) => packageCandidate(name, known, packages, suggestions, catalog)), ...namesakes];

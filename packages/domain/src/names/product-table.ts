@@ -98,7 +98,7 @@ export const PRODUCT_TABLE: Record<string, ProductRow> = {
   perl: { name: 'Perl', cpes: 'perl:perl larry_wall:perl', form: forms.perl },
   php: { name: 'PHP', cpes: 'php:php php_group:php', bitnami: 'php', aliases: 'php-cli php-fpm' },
   postgresql: { name: 'PostgreSQL', cpes: 'postgresql:postgresql', bitnami: 'postgresql', aliases: 'postgres', commands: 'psql' },
-  python: { name: 'Python', cpes: 'python:python python:cpython python_software_foundation:python', bitnami: 'python', aliases: 'cpython python3' },
+  python: { name: 'Python', cpes: 'python:python python:cpython python_software_foundation:python', bitnami: 'python', aliases: 'cpython python3', form: forms.python },
   rabbitmq: { name: 'RabbitMQ', cpes: 'vmware:rabbitmq pivotal_software:rabbitmq broadcom:rabbitmq_server rabbitmq:rabbitmq-server', bitnami: 'rabbitmq', foreignEditions: ['pivotal_cloud_foundry'] },
   redis: { name: 'Redis', cpes: 'redis:redis redislabs:redis', bitnami: 'redis', aliases: 'redis-server', commands: 'redis-cli' },
   ruby: { name: 'Ruby', cpes: 'ruby-lang:ruby yukihiro_matsumoto:ruby', bitnami: 'ruby' },

@@ -7,6 +7,8 @@ import { idsOf, type Vulnerability } from './vulnerability.ts';
 
 const DISPUTED: Condition = { kind: 'disputed', text: 'Whether this is a vulnerability is disputed.' };
 
+const ON_WINDOWS: Condition = { kind: 'platform', text: 'The advisory describes it on Windows.' };
+
 /** The values of CPE's edition fields that name an operating system. */
 const SYSTEMS: Record<string, string> = {
   windows: 'microsoft:windows',
@@ -52,11 +54,13 @@ export function describeFlaw(vulnerability: Vulnerability) {
 
 function toDetail({ vulnerability, entry, span, spans, fix }: Finding): FindingDetail {
   const flaw = describeFlaw(vulnerability);
+  const platforms = platformConditions(spans);
+  if (platforms.length === 0 && vulnerability.records.some(({ onWindows }) => onWindows)) platforms.push(ON_WINDOWS);
   const references = new Set(vulnerability.records.flatMap((facts) => facts.references ?? []));
   return {
     ...flaw,
     matched: { source: span.cna ? 'cna' : entry.facts.source, record: entry.facts.id, range: describeSpan(span) },
-    conditions: [...platformConditions(spans), ...flaw.conditions],
+    conditions: [...platforms, ...flaw.conditions],
     fixed_version: fix,
     references: [...references].slice(0, MAX_FINDING_REFERENCES),
   };

@@ -1,4 +1,4 @@
-import { splitVersion } from './product.ts';
+import { hasPatchLevel, splitVersion } from './product.ts';
 import { hasRevision } from './suffix.ts';
 import { isYear } from './years.ts';
 
@@ -51,6 +51,15 @@ function lengthsBySeries(releases: string[]): (major: number) => number {
   return (wanted) => (known.findLast(({ major }) => major <= wanted) ?? known[0])?.length ?? 2;
 }
 
+const parentOf = (version: string) => /^(.+)\.[1-9]\d*(?:\.0)*$/.exec(splitVersion(version)?.release ?? '')?.[1];
+
+/** Tells a version such as OpenSSL's `1.1.1.7`, which has a number where the advisories go on with a letter or a patch level. */
+function patchLevelsAsNumbers(named: string[]): (version: string) => boolean {
+  const patched = new Set(named.filter(hasPatchLevel).map((version) => splitVersion(version)?.release));
+  for (const version of named) patched.delete(parentOf(version));
+  return (version) => patched.has(parentOf(version) ?? '');
+}
+
 /** `advisories` holds the versions that each one names, upper bounds first. `releases` are those that are surely releases. */
 export function learnConventions(advisories: string[][], releases: string[]): Conventions {
   const counts = new Map<string, { advisories: number; example: string }>();
@@ -61,23 +70,26 @@ export function learnConventions(advisories: string[][], releases: string[]): Co
       if (style) used.set(style, version);
       if (style === 'dotted' && isYear(version)) used.set('year', version);
       if (hasRevision(version)) used.set('revision', version);
+      if (hasPatchLevel(version)) used.set('patch level', version);
     }
     for (const [style, example] of used) {
       counts.set(style, { advisories: (counts.get(style)?.advisories ?? 0) + 1, example });
     }
   }
   const ranked = [...counts]
-    .filter(([style]) => style !== 'revision')
+    .filter(([style]) => style !== 'revision' && style !== 'patch level')
     .sort((a, b) => b[1].advisories - a[1].advisories);
   const isUsual = (style: string | null) =>
     style !== null &&
     (style === ranked[0]?.[0] || (counts.get(style)?.advisories ?? 0) > advisories.length * MIN_SHARE);
   const named = new Set(advisories.flat());
   const eras = new Set([...named].map(isYear));
+  const numbersPatchLevel = isUsual('patch level') ? patchLevelsAsNumbers([...named]) : () => false;
 
   return {
     names: (version) => named.has(version),
-    accepts: (version) => ranked.length === 0 || (isUsual(styleOf(version)) && eras.has(isYear(version))),
+    accepts: (version) =>
+      ranked.length === 0 || (isUsual(styleOf(version)) && eras.has(isYear(version)) && !numbersPatchLevel(version)),
     suffixWords: new Set([...named].flatMap((version) => splitVersion(version)?.suffix.match(/[a-z]+|\(/g) ?? [])),
     hasRevisions: isUsual('revision'),
     fullLength: lengthsBySeries(releases),

@@ -39,6 +39,9 @@ export const splitVersion = remember((text): Parts | null => {
   return { prefix: prefix === 'v' ? '' : prefix, release, suffix, stem: releaseKey(release) + suffixKey(suffix) };
 });
 
+/** Whether the numbers are followed by something that makes a later release, as in `1.0.2u` and `9.3p2`. */
+export const hasPatchLevel = (version: string) => suffixKey(splitVersion(version)?.suffix ?? '') > END;
+
 function suffixKey(suffix: string): Key {
   if (suffix === '') return '';
   // SemVer's lowest pre-release, with which Go and Bitnami start a range before the first candidate.

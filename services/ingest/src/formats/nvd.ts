@@ -9,6 +9,7 @@ import { cnaSpans, cnaSpansBeside } from './cna.ts';
 import { Configurations, configuredSpans } from './nvd-configurations.ts';
 import { clip, groupSpans, hasInjection, parseOrThrow, readRecord, Time } from './record.ts';
 import { referencesOf } from './references.ts';
+import { isOnWindows } from './text-platform.ts';
 import { textBoundsOf, textFixesOf } from './text-versions.ts';
 
 const Metrics = z
@@ -92,6 +93,7 @@ export function fromNvd(json: unknown): SourceRecord {
         configured: configured || undefined,
         rejected: rejected || undefined,
         disputed: disputed || undefined,
+        onWindows: isOnWindows(description),
       },
       description: clip(description),
       references: referencesOf(cve.references),

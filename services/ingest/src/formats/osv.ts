@@ -22,6 +22,7 @@ import { claimsOf, describeMalware } from './osv-claims.ts';
 import { OsvRecord, type Covered, type OsvAffected } from './osv-schema.ts';
 import { clip, groupSpans, hasInjection, parseOrThrow, readRecord } from './record.ts';
 import { referencesOf } from './references.ts';
+import { isOnWindows } from './text-platform.ts';
 import { textFixesOf } from './text-versions.ts';
 
 const MAX_DETAILS = 4000;
@@ -77,6 +78,7 @@ function advisoryOf(record: OsvRecord, entries: Covered[], cwes: string[], malwa
       injection: hasInjection(cwes),
       textFixes: !malware && isAboutOnePackage(record) ? textFixesOf(details) : undefined,
       malware: malware || undefined,
+      onWindows: malware ? undefined : isOnWindows(`${record.summary ?? ''} ${details}`),
     },
     description: record.summary || clip(details, 1000),
     details: malware ? describeMalware(record) : clip(details, MAX_DETAILS) || undefined,
