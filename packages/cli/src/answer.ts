@@ -21,10 +21,12 @@ const findingsOf = ({ cves, advisories = [] }: CheckResult): Finding[] =>
 
 const conditionsOf = ({ conditions = [] }: Finding) => conditions.map(({ text }) => text);
 
+export const shorten = (text: string, length: number) =>
+  text.length > length ? `${text.slice(0, length - 1)}…` : text;
+
 function evidence(findings: Finding[]): string {
   const rows = findings.map((finding) => {
-    const summary = finding.summary ?? '';
-    const short = summary.length > MAX_SUMMARY ? `${summary.slice(0, MAX_SUMMARY - 1)}…` : summary;
+    const short = shorten(finding.summary ?? '', MAX_SUMMARY);
     const { id, risk_state, cvss_score, epss_score, matched, fixed_version } = finding;
     return [
       id,

@@ -3,7 +3,7 @@ import { EcosystemId, MAX_NAME_LENGTH } from '@assay/api';
 import { readInventory, type Inventory } from '@assay/inventory';
 import { readInput, wantsJson } from '@assay/terminal';
 import { Option, type Command } from 'commander';
-import { describeAnswer } from './answer.ts';
+import { describeAnswer, shorten } from './answer.ts';
 import { buildReport, describeReport, describeSummary, LEVELS, type Level, type Report } from './report.ts';
 import { toSarif } from './sarif.ts';
 import { connect } from './server.ts';
@@ -19,6 +19,8 @@ function printDocument(document: object, { summary }: Report): void {
   console.error(describeSummary(summary));
 }
 
+const MAX_SHOWN_VERSION = 40;
+
 /** A program's whole output may be given as its version. Its lines are joined, and only their start is sent. */
 const asOneLine = (text: string) =>
   /\S\s+\S/.test(text) ? text.trim().replace(/\s+/g, ' ').slice(0, MAX_NAME_LENGTH) : text.trim();
@@ -33,7 +35,11 @@ async function check(
   const result = await connect().call('check', {
     query: { product, version, include: 'cves', ecosystem: options.ecosystem },
   });
-  const report = buildReport([{ name: product, version, result }], [], options.failOn);
+  const report = buildReport(
+    [{ name: product, version: shorten(version, MAX_SHOWN_VERSION), result }],
+    [],
+    options.failOn,
+  );
   if (wantsJson(command)) printDocument(result, report);
   else console.log([...describeAnswer(result), describeReport(report, true)].join('\n\n'));
   if (report.summary.failed) process.exitCode = FINDINGS_EXIT;

@@ -1,7 +1,7 @@
 /** Fewer versions say too little about how far a project has come. */
 const MIN_KNOWN = 3;
 /** Patch and build numbers do grow by hundreds, so they are judged only in a series of which this many are known. */
-const MIN_PATCHES = 8;
+const MIN_PATCHES = 5;
 const isFarAbove = (number: number, highest: number) => number > 3 * highest + 14;
 
 function numbersOf(version: string): [major: number, minor: number, patch: number] {
