@@ -1,5 +1,6 @@
-// Runs this checkout beside the released commit, on the same feeds, and compares their answers and their speed.
-// With --against, the other side is any built checkout: that shows whether one change earns its place.
+// Runs this checkout beside the released commit, on the same feeds, and compares their speed.
+// With --against, the other side is any built checkout, and the answers must be equal too: that shows whether a change
+// made for speed earns its place. The release's answers are not compared, since corrected results differ from them.
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { projectRoot } from '@assay/stack';
@@ -18,13 +19,13 @@ const { values } = parseArgs({
     feeds: text,
     sboms: text,
     against: text,
-    only: { ...text, default: 'answers,speed' },
+    only: text,
     checks: { ...text, default: '50000' },
     rounds: { ...text, default: '16' },
     seconds: { ...text, default: '2' },
   },
 });
-const chosen = values.only.split(',');
+const chosen = (values.only ?? (values.against ? 'answers,speed' : 'speed')).split(',');
 if (chosen.some((part) => part !== 'answers' && part !== 'speed')) throw new Error('--only takes answers or speed');
 
 const feeds = feedsFolder(values.feeds);
