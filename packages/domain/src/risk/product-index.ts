@@ -33,7 +33,7 @@ export function buildProductIndex({ rules, words }: Product, entries: AffectedEn
   const lineOf = (version: string) => lineNames.find((line) => lines[line]?.test(version));
   const namedIn = (span: Span) => versionsIn(span).map((version) => rewrite(version.toLowerCase()));
 
-  const known = groupVulnerabilities(entries, signals).map((vulnerability) => {
+  const flaws = groupVulnerabilities(entries, signals).map((vulnerability) => {
     const all = constraintsOf(vulnerability)
       .filter(({ span }) => !foreignEditions.includes(span.edition ?? ''))
       .map(({ entry, span }) => ({ entry, span: respan(span) }));
@@ -43,13 +43,14 @@ export function buildProductIndex({ rules, words }: Product, entries: AffectedEn
     return {
       vulnerability,
       year,
-      ...bySource(vulnerability, corrected),
+      corrected,
+      first: bySource(vulnerability, corrected).first,
       versions: all.flatMap(({ span }) => namedIn(span)),
     };
   });
-  const namedVersions = known.map(({ versions }) => versions).filter((versions) => versions.length > 0);
+  const namedVersions = flaws.map(({ versions }) => versions).filter((versions) => versions.length > 0);
   const hasVersions = namedVersions.length > 0;
-  const releases = known.flatMap(({ first }) => first.flatMap(({ span }) => namedIn({ ...span, from: undefined })));
+  const releases = flaws.flatMap(({ first }) => first.flatMap(({ span }) => namedIn({ ...span, from: undefined })));
   const conventions = learnConventions(namedVersions, releases);
   const read = versionReader(form, conventions, words);
   const farBeyond = horizonOf(namedVersions.flat());
@@ -57,8 +58,10 @@ export function buildProductIndex({ rules, words }: Product, entries: AffectedEn
     span.exact === undefined || scheme.bound(span.exact) !== null
       ? undefined
       : literalKey(withUpdate(span.exact, span));
-  const literals = new Set(known.flatMap(({ first }) => first.flatMap(({ span }) => literalOf(span) ?? [])));
-  const leftYears = hasLeftYears(known);
+  const literals = new Set(flaws.flatMap(({ first }) => first.flatMap(({ span }) => literalOf(span) ?? [])));
+  const leftYears = hasLeftYears(flaws);
+  // The index lives on in a cache, so it holds only what a timeline is made from.
+  const known = flaws.map(({ vulnerability, corrected }) => ({ vulnerability, corrected }));
 
   /** Years that follow small numbers, as 2023.1 follows 5.0, keep their order. A date or a bare year has none with them. */
   function areComparable(one: string, other: string): boolean {
@@ -79,7 +82,8 @@ export function buildProductIndex({ rules, words }: Product, entries: AffectedEn
       span.exact === undefined && !intervalOf(span) && namedIn(span).some((version) => areComparable(version, sample));
     const unconfirmed: Vulnerability[] = [];
 
-    const vulnerabilities = known.map(({ vulnerability, first: general, second }) => {
+    const vulnerabilities = known.map(({ vulnerability, corrected }) => {
+      const { first: general, second } = bySource(vulnerability, corrected);
       const first = forEdition(edition, general, lineNames);
       let constraints = weighSources(first, second, intervalOf);
       if (constraints.length === 0) constraints = parseUnversioned(first, vulnerability, hasVersions);

@@ -26,9 +26,9 @@ export function parseConstraints(
   constraints: Constraint[],
   intervalOf: (span: Span) => Interval | null,
 ): ParsedConstraint[] {
-  return constraints.flatMap((constraint) => {
-    const interval = intervalOf(constraint.span);
-    return interval ? [{ ...constraint, interval }] : [];
+  return constraints.flatMap(({ entry, span, onlyCorroborates }) => {
+    const interval = intervalOf(span);
+    return interval ? [{ entry, span, onlyCorroborates, interval }] : [];
   });
 }
 

@@ -1,6 +1,7 @@
 import type { CheckResult } from '@assay/api';
-import { check, type CheckRequest, type PackageData, type Target } from '@assay/domain';
+import { check, type CheckRequest, type Target } from '@assay/domain';
 import { counter, Unavailable, type Log } from '@assay/runtime';
+import { ifEnough, type Compiled, type Wanted } from '../view/package-cache.ts';
 import type { View } from '../view/view.ts';
 import { cachedAssess } from './assessment-cache.ts';
 
@@ -14,20 +15,23 @@ const checks = counter('assay_checks_total', 'Checks answered by risk-query', 'o
  */
 export async function answer(requests: CheckRequest[], view: View, log: Log): Promise<(CheckResult | null)[]> {
   const results = new Array<CheckResult | null | undefined>(requests.length).fill(undefined);
-  let loaded: ReadonlyMap<string, PackageData> | undefined;
+  let loaded: ReadonlyMap<string, Compiled> | undefined;
 
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     await view.requireReady();
     const context = { dataset: view.dataset, now: new Date(), assessSegment: cachedAssess };
-    const missing: Target[] = [];
-    const dataOf = (target: Target) => view.cached(target) ?? loaded?.get(target.key) ?? void missing.push(target);
+    const missing: Wanted[] = [];
+    const dataOf = (target: Target, explained: boolean) =>
+      ifEnough(view.cached(target), explained) ??
+      ifEnough(loaded?.get(target.key), explained) ??
+      void missing.push({ target, explained });
     requests.forEach((request, at) => {
       if (results[at] !== undefined) return;
       try {
         const before = missing.length;
         const candidates = view.candidates
           .resolve(request)
-          .map((candidate) => ({ candidate, data: candidate.target && dataOf(candidate.target) }));
+          .map((candidate) => ({ candidate, data: candidate.target && dataOf(candidate.target, request.includeCves) }));
         if (missing.length === before) results[at] = check(request, candidates, context);
       } catch (err) {
         log.error({ err, product: request.name, version: request.version }, 'a check failed');

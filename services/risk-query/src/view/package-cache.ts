@@ -15,14 +15,28 @@ import { storedFor } from './reads.ts';
 import type { References } from './references.ts';
 
 const BYTES_PER_STORED_BYTE = 5;
+const BYTES_PER_TEXT_BYTE = 2;
 const BASE_BYTES = 2000;
+
+/** Summaries and references are half of what is stored, so they are held only once a check is to be `explained`. */
+export interface Wanted {
+  target: Target;
+  explained: boolean;
+}
+
+export type Compiled = PackageData & { explained: boolean };
+
+/** The data, if it is enough for a check that is or is not to be explained. */
+export const ifEnough = (data: Compiled | undefined, explained: boolean) =>
+  explained && !data?.explained ? undefined : data;
 
 const NO_SIGNALS = { exploited: () => false, epss: () => undefined };
 
 /** The data of a package against which nothing is recorded. */
-export const NO_RECORDS = perEcosystem((ecosystem) =>
-  compilePackageData({ key: '', ecosystem, popular: false }, [], NO_SIGNALS),
-);
+export const NO_RECORDS = perEcosystem((ecosystem): Compiled => ({
+  ...compilePackageData({ key: '', ecosystem, popular: false }, [], NO_SIGNALS),
+  explained: true,
+}));
 
 /** Records that cannot be compiled fail the checks of their own target, and not of others that were loaded with it. */
 function compile(target: Target, records: SubjectRecords[], references: References): PackageData {
@@ -38,7 +52,7 @@ function compile(target: Target, records: SubjectRecords[], references: Referenc
 
 /** The compiled data of the packages and products that were asked about most recently, within a budget of memory. */
 export class PackageCache {
-  private readonly byKey: LRUCache<string, PackageData>;
+  private readonly byKey: LRUCache<string, Compiled>;
 
   constructor(maxBytes: number) {
     this.byKey = new LRUCache({ maxSize: maxBytes });
@@ -55,21 +69,30 @@ export class PackageCache {
   }
 
   /** Reads the targets that are not cached. It returns them all, because the cache may be too small to keep them. */
-  async load(sql: Sql, targets: Target[], references: References): Promise<Map<string, PackageData>> {
-    const loaded = new Map<string, PackageData>();
-    const missing: Target[] = [];
-    for (const target of targets) {
-      const data = this.get(target);
+  async load(sql: Sql, wanted: Wanted[], references: References): Promise<Map<string, Compiled>> {
+    const loaded = new Map<string, Compiled>();
+    const byKey = new Map<string, Wanted>();
+    for (const { target, explained } of wanted) {
+      const data = ifEnough(this.get(target), explained);
       if (data) loaded.set(target.key, data);
-      else missing.push(target);
+      else if (!byKey.get(target.key)?.explained) byKey.set(target.key, { target, explained });
     }
-    if (missing.length === 0) return loaded;
+    if (byKey.size === 0) return loaded;
 
-    const stored = await storedFor(sql, [...new Set(missing.flatMap(subjectsOf))]);
-    for (const target of missing) {
+    const missing = [...byKey.values()];
+    const subjectsIn = (some: Wanted[]) => new Set(some.flatMap(({ target }) => subjectsOf(target)));
+    const stored = await storedFor(
+      sql,
+      [...subjectsIn(missing)],
+      subjectsIn(missing.filter(({ explained }) => explained)),
+    );
+    for (const { target, explained } of missing) {
       const records = subjectsOf(target).flatMap((subject) => stored.get(subject) ?? []);
-      const size = records.reduce((sum, { bytes }) => sum + bytes * BYTES_PER_STORED_BYTE, BASE_BYTES);
-      const data = compile(target, records, references);
+      const size = records.reduce(
+        (sum, { bytes, textBytes }) => sum + bytes * BYTES_PER_STORED_BYTE + textBytes * BYTES_PER_TEXT_BYTE,
+        BASE_BYTES,
+      );
+      const data = { ...compile(target, records, references), explained };
       this.byKey.set(target.key, data, { size });
       loaded.set(target.key, data);
     }

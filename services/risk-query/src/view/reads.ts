@@ -37,11 +37,19 @@ export async function* references(
 }
 
 interface Stored extends SubjectRecords {
-  /** Their size in the database. */
+  /** Their size in the database, apart from summaries and references. */
   bytes: number;
+  /** The size of the summaries and references that were kept. */
+  textBytes: number;
 }
 
-export async function storedFor(sql: Sql, subjects: string[]): Promise<Map<string, Stored>> {
+const textLength = ({ summary = '', references = [] }: StoredFacts) =>
+  references.reduce((sum, { length }) => sum + length, summary.length);
+
+const withoutText = ({ summary: _summary, references: _references, ...facts }: StoredFacts): StoredFacts => facts;
+
+/** The records of each subject. Only the `explained` subjects keep their summaries and references. */
+export async function storedFor(sql: Sql, subjects: string[], explained: Set<string>): Promise<Map<string, Stored>> {
   const rows = await sql.query<{ subject: string; facts: string | null; spans: string; nvd: string | null }>(
     `SELECT a.subject, r.facts, a.spans,
             CASE WHEN r.key <> ALL(r.cves) THEN (SELECT string_agg(facts, ',') FROM records WHERE key = ANY(r.cves)) END AS nvd
@@ -51,12 +59,18 @@ export async function storedFor(sql: Sql, subjects: string[]): Promise<Map<strin
   );
   const found = new Map<string, Stored>();
   for (const { subject, facts, spans, nvd } of rows) {
-    const stored = found.get(subject) ?? { entries: [], claims: [], nvd: [], bytes: 0 };
+    const stored = found.get(subject) ?? { entries: [], claims: [], nvd: [], bytes: 0, textBytes: 0 };
     found.set(subject, stored);
+    const kept = (whole: StoredFacts) => {
+      stored.bytes -= textLength(whole);
+      if (!explained.has(subject)) return withoutText(whole);
+      stored.textBytes += textLength(whole);
+      return whole;
+    };
     stored.bytes += spans.length + (facts?.length ?? 0) + (nvd?.length ?? 0);
     if (facts === null) stored.claims.push(JSON.parse(spans) as Claim);
-    else stored.entries.push({ facts: JSON.parse(facts) as StoredFacts, spans: JSON.parse(spans) as Span[] });
-    if (nvd) stored.nvd.push(...(JSON.parse(`[${nvd}]`) as StoredFacts[]));
+    else stored.entries.push({ facts: kept(JSON.parse(facts) as StoredFacts), spans: JSON.parse(spans) as Span[] });
+    if (nvd) stored.nvd.push(...(JSON.parse(`[${nvd}]`) as StoredFacts[]).map(kept));
   }
   return found;
 }

@@ -1,13 +1,13 @@
 import type { EcosystemId } from '@assay/api';
 import { MAX_STALENESS_MS } from '@assay/contracts';
-import { ProductNames, splitSubject, type Catalog, type PackageData, type Records, type Target } from '@assay/domain';
+import { ProductNames, splitSubject, type Catalog, type Records, type Target } from '@assay/domain';
 import type { Database, Sql } from '@assay/event-store';
 import { coalesce, Unavailable } from '@assay/runtime';
 import { feedStates } from '../advisories/feeds.ts';
 import { CandidateCache } from './candidate-cache.ts';
 import { changesBetween, currentGeneration } from './changes.ts';
 import { datasetOf, type Dataset } from './dataset.ts';
-import { NO_RECORDS, PackageCache } from './package-cache.ts';
+import { NO_RECORDS, PackageCache, type Compiled, type Wanted } from './package-cache.ts';
 import { references, subjectsWithRecords } from './reads.ts';
 import { References } from './references.ts';
 
@@ -48,18 +48,18 @@ export class View implements Catalog {
   }
 
   /** A target's data, or undefined when `sync` must read it first. */
-  cached(target: Target): PackageData | undefined {
+  cached(target: Target): Compiled | undefined {
     const data = this.packages.get(target);
     return data ?? ('ecosystem' in target && !this.subjects.has(target.key) ? NO_RECORDS[target.ecosystem] : undefined);
   }
 
   /** Catches up with the database and reads the targets' data from the same snapshot, one run at a time. */
-  readonly sync = coalesce<Target[], ReadonlyMap<string, PackageData>>(
+  readonly sync = coalesce<Wanted[], ReadonlyMap<string, Compiled>>(
     { name: 'read advisories', concurrency: 1, maxGroup: 64 },
     async (wanted) => {
       const startedAtMs = performance.now();
-      const targets = [...new Map(wanted.flat().map((target) => [target.key, target])).values()];
-      let loaded = new Map<string, PackageData>();
+      const targets = wanted.flat();
+      let loaded = new Map<string, Compiled>();
       if (targets.length > 0 || (await currentGeneration(this.db)) !== this.generation) {
         loaded = await this.db.transaction(async (sql) => {
           await this.catchUp(sql);
