@@ -76,6 +76,16 @@ describe('GET /v1/check', () => {
   });
 
   test.each([
+    ['log4j', '2.14.1'],
+    ['lodash', '4.17.20'],
+  ])('%s %s is explained in full, also after a check that asked for no details', async (product, version) => {
+    const plain = await api.check(product, version);
+    const explained = await api.check(product, version, { include: 'cves' });
+    expect(explained.cves[0].summary).toMatch(/\w/);
+    expect({ ...explained, cves: null }).toMatchObject(plain);
+  });
+
+  test.each([
     [
       'acme:local_tool',
       '1.0',
