@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { COMPROMISE_CONFIRMED, COMPROMISE_RETRACTED, CONSUMERS, envelope, MAX_STALENESS_MS } from '@assay/contracts';
-import { readCompromise } from '@assay/domain';
+import { readEvent } from '@assay/domain';
 import { readJsonInput, show } from '@assay/terminal';
+import { printable } from '@assay/text';
 import type { Command } from 'commander';
 import { withBus, type BusClient } from './connect.ts';
 
@@ -12,10 +13,14 @@ export const applied = (bus: BusClient) =>
     () => console.error('The broker has stored it, but risk-query has not applied it yet.'),
   );
 
-export async function readEvent(file: string) {
+/** The event in its clean form. It must be whole, since whoever runs the command can correct it. */
+export async function readEventFile(file: string) {
   const json = await readJsonInput(file);
   try {
-    return readCompromise(json);
+    const { event, warnings, unread } = readEvent(json);
+    if (unread) throw new Error(unread);
+    for (const { field, problem } of warnings) console.error(printable(`Dropped from ${field}: ${problem}.`));
+    return event;
   } catch (cause) {
     throw new Error(`${file} is not a valid event`, { cause });
   }
@@ -33,7 +38,7 @@ export function addCompromise(program: Command): void {
       .description(description)
       .argument('<file>', 'the event as JSON, or - for standard input')
       .action(async (file: string, _options, command: Command) => {
-        const given = await readEvent(file);
+        const given = await readEventFile(file);
         const event = {
           ...given,
           ...envelope(subject, given.id ?? undefined, given.time ? new Date(given.time) : undefined),

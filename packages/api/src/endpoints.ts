@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { ADVISORY_ID, AdvisoryRecord } from './advisory.ts';
 import { Catalog, Coverage, CveRecord } from './catalog.ts';
 import { BatchRequest, BatchResponse, CheckResult } from './check.ts';
+import { IncidentPage, IncidentQuery } from './incidents.ts';
 import { CVE_ID, EcosystemId, Name } from './names.ts';
 import { SbomDocument, SbomResponse } from './sbom.ts';
 import { Usage } from './usage.ts';
@@ -134,6 +135,18 @@ export const ENDPOINTS = {
     tag: 'Data',
     summary: 'Look up an advisory',
     description: 'By any of its ids (CVE, GHSA, PYSEC, MAL and others), in any letter case. It is not billed.',
+  },
+  listIncidents: {
+    method: 'GET',
+    path: '/v1/incidents',
+    access: 'key',
+    query: IncidentQuery,
+    ok: { status: 200, schema: IncidentPage },
+    errors: { 422: 'A parameter is empty, repeated or malformed.' },
+    tag: 'Data',
+    summary: 'List confirmations and retractions',
+    description:
+      'Newest first, 100 to a page. Pass `next_cursor` as `cursor`, with the same filters, for the next page. It is not billed.',
   },
   listProducts: {
     method: 'GET',

@@ -2,9 +2,12 @@ import { z } from 'zod';
 import { EcosystemId, Timestamp } from './names.ts';
 
 export const WEBHOOK_EVENT = 'supply_chain.compromise';
+/** Sent only to the subscriptions that ask for it. */
+export const RETRACTION_EVENT = 'supply_chain.retracted';
 export const MAX_SUBSCRIPTIONS = 5;
 
-const EventKind = z.literal(WEBHOOK_EVENT, `can only be "${WEBHOOK_EVENT}"`);
+const KINDS = `"${WEBHOOK_EVENT}" or "${RETRACTION_EVENT}"`;
+const EventKind = z.enum([WEBHOOK_EVENT, RETRACTION_EVENT], `can only be ${KINDS}`);
 const characters = (text: string) => [...text].length;
 
 export const SubscriptionRequest = z.object(
@@ -17,7 +20,7 @@ export const SubscriptionRequest = z.object(
       .string('must be a string of 16 to 64 characters')
       .refine((secret) => characters(secret) >= 16 && characters(secret) <= 64, 'must be 16 to 64 characters')
       .meta({ minLength: 16, maxLength: 64, description: 'Signs the deliveries. It is never returned.' }),
-    events: z.array(EventKind, 'must be an array').min(1, `must name "${WEBHOOK_EVENT}"`).default([WEBHOOK_EVENT]),
+    events: z.array(EventKind, 'must be an array').min(1, `must name ${KINDS}`).default([WEBHOOK_EVENT]),
   },
   'must be an object with url, secret and events',
 );

@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { STREAMS, type Consumer, type StreamName } from '@assay/contracts';
+import { STREAMS, type Checkpoint, type Consumer, type StreamName } from '@assay/contracts';
 import { gauge, type Service } from '@assay/runtime';
 import { awaitLink, openLink, type Link, type Settings } from './connection.ts';
-import { consume, type Handler } from './consume.ts';
+import { consume } from './consume.ts';
 import { deadLetters } from './dead-letters.ts';
+import type { Handler } from './handler.ts';
+import { lagMeter } from './lag.ts';
 import { requests } from './requests.ts';
 import { streams } from './streams.ts';
 
@@ -14,7 +16,6 @@ async function assemble(link: Link) {
     request,
     publish: jetStream.publish,
     caughtUp: jetStream.caughtUp,
-    deadLetters: deadLetters(link, jetStream),
     async close() {
       // Flushing never ends while the broker is away.
       await Promise.race([link.nats.flush().catch(() => {}), sleep(1000, undefined, { ref: false })]);
@@ -45,6 +46,7 @@ export async function openBus(service: Service, settings: Settings) {
     for (const name of Object.keys(STREAMS)) await jetStream.ensureStream(name as StreamName);
   });
 
+  const dead = deadLetters(link, jetStream);
   const consumers: Consumer[] = [];
   gauge('assay_consumer_lag_messages', 'Messages that a consumer has not yet applied', ['stream'], () =>
     Promise.all(
@@ -57,13 +59,15 @@ export async function openBus(service: Service, settings: Settings) {
 
   return {
     ...client,
+    purgeDeadLetters: dead.purge,
+    lagMeter: (consumer: Consumer, checkpoint: Checkpoint) => lagMeter(jetStream, consumer, checkpoint),
     serve: ((operation, handler, options) => {
       serve(operation, handler, options);
       service.onStop(stopServing);
     }) as typeof serve,
     consume<Event>(consumer: Consumer, handler: Handler<Event>): void {
       consumers.push(consumer);
-      service.onStop(consume(jetStream, client.deadLetters, log, consumer, handler));
+      service.onStop(consume(jetStream, dead, log, consumer, handler));
     },
   };
 }

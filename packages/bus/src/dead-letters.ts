@@ -1,49 +1,37 @@
-import { DeadLetter, envelope } from '@assay/contracts';
+import { CONSUMERS, envelope, type DeadLetter } from '@assay/contracts';
 import type { Link } from './connection.ts';
-import { decodeEvent, isMissing, type Streams } from './streams.ts';
+import type { Streams } from './streams.ts';
 
-const STREAM = 'DEAD_LETTERS';
 const SUBJECT = 'dead-letters.event';
 const MAX_PAYLOAD_CHARS = 500_000;
+const MAX_LOGGED = 20;
+const PARALLEL_PUBLISHES = 200;
 
-export function deadLetters({ log }: Link, { manager, ensureStream, publish }: Streams) {
-  async function state() {
-    await ensureStream(STREAM);
-    return (await manager.streams.info(STREAM)).state;
-  }
+export type Refused = Pick<DeadLetter, 'id' | 'subject' | 'payload' | 'reason'>;
+
+/** The stream carries dead letters from every consumer to risk-query, which keeps them. */
+export function deadLetters({ log }: Link, { manager, publish, progress }: Streams) {
+  const send = ({ id, subject, payload, reason }: Refused) =>
+    publish(SUBJECT, {
+      ...envelope('dead-letter', id),
+      subject,
+      reason,
+      payload: payload.slice(0, MAX_PAYLOAD_CHARS),
+      truncated: payload.length > MAX_PAYLOAD_CHARS,
+    } satisfies DeadLetter);
 
   return {
-    async add(id: string, subject: string, payload: string, reason: string): Promise<void> {
-      log?.warn({ subject, reason, dead_letter: id }, 'an event cannot be applied and is kept as a dead letter');
-      await publish(SUBJECT, {
-        ...envelope('dead-letter', id),
-        subject,
-        reason,
-        payload: payload.slice(0, MAX_PAYLOAD_CHARS),
-        truncated: payload.length > MAX_PAYLOAD_CHARS,
-      } satisfies DeadLetter);
+    async add(refused: Refused[]): Promise<void> {
+      for (const { id, subject, reason } of refused.slice(0, MAX_LOGGED))
+        log?.warn({ subject, reason, dead_letter: id }, 'an event cannot be applied and is kept as a dead letter');
+      for (let at = 0; at < refused.length; at += PARALLEL_PUBLISHES)
+        await Promise.all(refused.slice(at, at + PARALLEL_PUBLISHES).map(send));
     },
 
-    count: async () => (await state()).messages,
-
-    /** Oldest first. An event that several consumers refused is listed once, and removed as one. */
-    async list(): Promise<(DeadLetter & { remove(): Promise<void> })[]> {
-      const { first_seq, last_seq, messages } = await state();
-      const found = new Map<string, { letter: DeadLetter; copies: number[] }>();
-      for (let seq = first_seq; messages > 0 && seq <= last_seq; seq++) {
-        const stored = await manager.streams.getMessage(STREAM, { seq }).catch((error: unknown) => {
-          if (!isMissing(error)) throw error;
-        });
-        if (!stored) continue;
-        const letter = DeadLetter.parse(decodeEvent(stored.data, stored.header));
-        found.set(letter.id, { letter, copies: [...(found.get(letter.id)?.copies ?? []), seq] });
-      }
-      return [...found.values()].map(({ letter, copies }) => ({
-        ...letter,
-        async remove() {
-          for (const seq of copies) await manager.streams.deleteMessage(STREAM, seq, false);
-        },
-      }));
+    /** Removes from the stream what risk-query has stored. Until then an older release can still list it there. */
+    purge: async (): Promise<void> => {
+      const { floor } = await progress(CONSUMERS.deadLetters);
+      if (floor > 0) await manager.streams.purge(CONSUMERS.deadLetters.stream, { seq: floor + 1 });
     },
   };
 }

@@ -1,2 +1,2 @@
 export { connectBus, openBus, type Bus } from './bus.ts';
-export { parseEvent, type Received } from './consume.ts';
+export { parseEvent, type Received } from './handler.ts';

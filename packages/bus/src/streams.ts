@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { STREAMS, type Consumer, type StreamName } from '@assay/contracts';
 import { tracing, Unavailable } from '@assay/runtime';
+import { decodeText } from '@assay/text';
 import { AckPolicy, DeliverPolicy, ErrorCode, nanos, NatsError, StorageType, type MsgHdrs } from 'nats';
 import { maxPayload, type Link } from './connection.ts';
 import { headersOf } from './headers.ts';
@@ -19,9 +20,7 @@ const MAX_INFLATED_BYTES = 64 * 1024 * 1024;
 
 export function decodeEvent(data: Uint8Array, headers: MsgHdrs | undefined): unknown {
   const zipped = headers?.get(ENCODING_HEADER) === 'gzip';
-  return JSON.parse(
-    new TextDecoder().decode(zipped ? gunzipSync(data, { maxOutputLength: MAX_INFLATED_BYTES }) : data),
-  );
+  return JSON.parse(decodeText(zipped ? gunzipSync(data, { maxOutputLength: MAX_INFLATED_BYTES }) : data));
 }
 
 export const isMissing = (error: unknown) => error instanceof NatsError && error.api_error?.code === 404;

@@ -3,6 +3,7 @@ export * from './events/advisories.ts';
 export * from './events/calls.ts';
 export * from './events/compromise.ts';
 export * from './events/envelope.ts';
+export * from './events/reversals.ts';
 export type * from './portal-pages.ts';
 export * from './requests/ingest.ts';
 export * from './requests/lines.ts';

@@ -3,6 +3,7 @@ import { Unavailable } from '@assay/runtime';
 import type { Database, Sql } from './database.ts';
 import { eventsOf, type Decider, type Decision } from './decider.ts';
 import { eventCodec, type EventOf, type EventSchemas, type Recorded, type StoredEvent, type Upcast } from './events.ts';
+import { announce, type Announcement } from './outbox.ts';
 import { applyAll, type Projection } from './projection.ts';
 import { rebuilder } from './rebuild.ts';
 
@@ -11,19 +12,19 @@ interface Definition<Schemas extends EventSchemas> {
   upcasts?: { [Type in keyof Schemas & string]?: Upcast[] };
   projections: Projection<EventOf<Schemas>>[];
   /** What other systems should hear of an event. The outbox relays it once, and a replay does not. */
-  announce?(recorded: Recorded<EventOf<Schemas>>): { subject: string; payload: object } | undefined;
+  announce?(recorded: Recorded<EventOf<Schemas>>): Announcement | undefined;
 }
 
 /** A command and the stream that it is for. */
 export interface Addressed<Command> {
   stream: string;
   command: Command;
-  /** The id of the first event that the command causes. It is random when absent. */
-  eventId?: string;
 }
 
 interface Options<State, Command> {
   time?: Date;
+  /** The id of the first event that a command causes. It is random otherwise. */
+  idOf?: (state: State, command: Command) => string;
   /** Reads the streams' states from a projection, where folding their events would cost too much. */
   load?: (sql: Sql, commands: Addressed<Command>[]) => Promise<Map<string, State>>;
 }
@@ -65,9 +66,10 @@ export function eventStore<Schemas extends EventSchemas>(db: Database, definitio
       ],
     );
     await applyAll(sql, definition.projections, recorded);
-    for (const { subject, payload } of recorded.flatMap((entry) => definition.announce?.(entry) ?? [])) {
-      await sql.query('INSERT INTO outbox (subject, payload) VALUES ($1, $2)', [subject, JSON.stringify(payload)]);
-    }
+    await announce(
+      sql,
+      recorded.flatMap((entry) => definition.announce?.(entry) ?? []),
+    );
   }
 
   async function fold<State>(sql: Sql, decider: Decider<State, never, Event, unknown>, streams: string[]) {
@@ -85,7 +87,7 @@ export function eventStore<Schemas extends EventSchemas>(db: Database, definitio
     sql: Sql,
     decider: Decider<State, Command, Own, Refusal>,
     commands: Addressed<Command>[],
-    { time = new Date(), load }: Options<State, Command> = {},
+    { time = new Date(), load, idOf }: Options<State, Command> = {},
   ): Promise<Decision<Own, Refusal>[]> {
     if (commands.length === 0) return [];
     const streams = [...new Set(commands.map(({ stream }) => stream))];
@@ -94,11 +96,12 @@ export function eventStore<Schemas extends EventSchemas>(db: Database, definitio
     const states = await (load ? load(sql, commands) : fold(sql, decider, streams));
 
     const recorded: Recorded<Event>[] = [];
-    const decisions = commands.map(({ stream, command, eventId }) => {
-      const decision = decider.decide(states.get(stream) ?? decider.initial, command);
+    const decisions = commands.map(({ stream, command }) => {
+      const state = states.get(stream) ?? decider.initial;
+      const decision = decider.decide(state, command);
       for (const [at, event] of eventsOf(decision).entries()) {
         const version = (versions.get(stream) ?? 0) + 1;
-        const entry = { stream, version, id: (at === 0 && eventId) || randomUUID(), time, event };
+        const entry = { stream, version, id: (at === 0 && idOf?.(state, command)) || randomUUID(), time, event };
         versions.set(stream, version);
         states.set(stream, decider.evolve(states.get(stream) ?? decider.initial, event, entry));
         recorded.push(entry);

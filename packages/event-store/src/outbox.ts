@@ -1,5 +1,19 @@
 import { gauge, type Loop, type Service } from '@assay/runtime';
-import type { Database } from './database.ts';
+import type { Database, Sql } from './database.ts';
+
+export interface Announcement {
+  subject: string;
+  payload: object;
+}
+
+/** Puts events in the outbox, in order. They are published only if the transaction commits. */
+export async function announce(sql: Sql, announcements: Announcement[]): Promise<void> {
+  if (announcements.length === 0) return;
+  await sql.query('INSERT INTO outbox (subject, payload) SELECT * FROM unnest($1::text[], $2::text[])', [
+    announcements.map(({ subject }) => subject),
+    announcements.map(({ payload }) => JSON.stringify(payload)),
+  ]);
+}
 
 /** Publishes the outbox in order. A crash between publishing and committing publishes again, under the same ids. */
 export function relayOutbox(

@@ -4,6 +4,8 @@ import type { Recorded, StoredEvent, Typed } from './events.ts';
 import { applyAll, outdated, recreate, type Projection } from './projection.ts';
 
 const PAGE = 2000;
+/** A page ends early after this much, since one event can be a megabyte. */
+const PAGE_BYTES = 8 * 1024 * 1024;
 const MAX_ATTEMPTS = 5;
 
 export function rebuilder<Event extends Typed>(
@@ -20,7 +22,10 @@ export function rebuilder<Event extends Typed>(
     let count = 0;
     for (let after = 0; ;) {
       const page = await sql.query<StoredEvent>(
-        `SELECT * FROM events WHERE position > $1 AND type = ANY($2) ORDER BY position LIMIT ${PAGE}`,
+        `SELECT position, stream, version, id, type, schema_version, time, data FROM (
+           SELECT *, sum(octet_length(data::text)) OVER (ORDER BY position) - octet_length(data::text) AS bytes_before
+           FROM (SELECT * FROM events WHERE position > $1 AND type = ANY($2) ORDER BY position LIMIT ${PAGE}) next) sized
+         WHERE bytes_before < ${PAGE_BYTES} ORDER BY position`,
         [after, projections.flatMap(({ types }) => types)],
       );
       if (page.length === 0) break;

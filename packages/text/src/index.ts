@@ -1,2 +1,3 @@
 export { decodeText } from './decode.ts';
 export { messageOf, printable } from './messages.ts';
+export { readTime } from './time.ts';

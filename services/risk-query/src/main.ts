@@ -1,8 +1,7 @@
 import { openBus, parseEvent } from '@assay/bus';
 import { AdvisoriesChanged, CONSUMERS, ingest, MAX_STALENESS_MS, rebuild, riskQuery } from '@assay/contracts';
-import { readCompromise } from '@assay/domain';
 import { openDatabase } from '@assay/event-store';
-import { gauge, runService } from '@assay/runtime';
+import { runService } from '@assay/runtime';
 import { applyAdvisories } from './advisories/apply.ts';
 import { watchFeeds } from './advisories/feed-metrics.ts';
 import { marksIn, reconcileFeeds } from './advisories/feeds.ts';
@@ -11,15 +10,15 @@ import { findAdvisory } from './catalog/advisory.ts';
 import { catalog } from './catalog/catalog.ts';
 import { describeCve } from './catalog/cve.ts';
 import { serveChecks } from './checks/handlers.ts';
-import { recordIncidents } from './incidents/record.ts';
+import { serveDeadLetters } from './dead-letters/handlers.ts';
+import { serveIncidents } from './incidents/handlers.ts';
+import { watchLag } from './incidents/lag.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { Settings } from './settings.ts';
 import { openStore } from './store.ts';
 import { prune } from './view/changes.ts';
 import { recordsOfCve } from './view/reads.ts';
 import { View } from './view/view.ts';
-
-const BACKLOG_WAIT_MS = 10_000;
 
 await runService('risk-query', Settings, async (service, settings) => {
   const db = await openDatabase(service, settings, MIGRATIONS);
@@ -39,16 +38,9 @@ await runService('risk-query', Settings, async (service, settings) => {
       for (const { event } of received) await applyAdvisories(db, event);
     },
   });
-  bus.consume(CONSUMERS.incidents, {
-    parse: readCompromise,
-    apply: (received) => recordIncidents(store, received).then(following.wake),
-  });
-
-  // Compromises that were acknowledged while no replica ran must show in the first answer.
-  await bus.caughtUp(CONSUMERS.incidents, BACKLOG_WAIT_MS).then(
-    () => view.sync([]),
-    (err: unknown) => service.log.warn({ err }, 'answering before the backlog of compromise events is applied'),
-  );
+  serveIncidents(service, bus, { db, store, view, onRecorded: following.wake });
+  serveDeadLetters(service, bus, db);
+  const isBehind = await watchLag(service, bus, db, view);
 
   let digestsWanted = true;
   const asking = service.every(2000, 'asking ingest to compare digests', async () => {
@@ -57,10 +49,9 @@ await runService('risk-query', Settings, async (service, settings) => {
   });
 
   watchFeeds(view);
-  gauge('assay_dead_letters', 'Messages in the dead-letter stream', [], bus.deadLetters.count);
 
   const listing = catalog(db, view);
-  serveChecks(bus, view, service.log);
+  serveChecks(bus, { view, isBehind, log: service.log });
   bus.serve(riskQuery.cve, async ({ id }) => {
     await view.requireReady();
     return describeCve(id, await recordsOfCve(db, id), view);

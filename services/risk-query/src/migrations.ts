@@ -1,5 +1,8 @@
-import { EVENT_LOG, type Migration } from '@assay/event-store';
+import { CHECKPOINTS, EVENT_LOG, type Migration } from '@assay/event-store';
 import { ADVISORY_MIGRATIONS } from './advisories/tables.ts';
+import { DEAD_LETTERS } from './dead-letters/table.ts';
+import { EVENTS_BY_TIME } from './incidents/list.ts';
+import { CLEARED_VERSIONS } from './incidents/reversals.ts';
 
 export const MIGRATIONS: Migration[] = [
   EVENT_LOG,
@@ -12,4 +15,8 @@ export const MIGRATIONS: Migration[] = [
       CREATE TABLE changes (generation bigint PRIMARY KEY, subjects text[], at timestamptz NOT NULL DEFAULT now());`,
   },
   ...ADVISORY_MIGRATIONS,
+  CHECKPOINTS,
+  DEAD_LETTERS,
+  EVENTS_BY_TIME,
+  CLEARED_VERSIONS,
 ];

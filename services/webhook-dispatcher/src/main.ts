@@ -1,6 +1,5 @@
 import { openBus } from '@assay/bus';
-import { CONSUMERS, rebuild, webhooks } from '@assay/contracts';
-import { readCompromise } from '@assay/domain';
+import { rebuild, webhooks } from '@assay/contracts';
 import { openDatabase } from '@assay/event-store';
 import { runService } from '@assay/runtime';
 import { attempter } from './deliveries/attempt.ts';
@@ -10,7 +9,7 @@ import { startWorker } from './deliveries/worker.ts';
 import { addressGuard } from './egress/guard.ts';
 import { systemResolver, tlsConnector } from './egress/network.ts';
 import { sender } from './egress/sender.ts';
-import { fanOut } from './fan-out/fan-out.ts';
+import { serveFanOut } from './fan-out/handlers.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { Settings } from './settings.ts';
 import { openStore } from './store.ts';
@@ -34,7 +33,7 @@ await runService('webhook-dispatcher', Settings, async (service, settings) => {
   watchBacklog(db);
 
   const bus = await openBus(service, settings);
-  bus.consume(CONSUMERS.fanOut, { parse: readCompromise, apply: (events) => fanOut(store, events).then(worker.wake) });
+  serveFanOut(service, bus, db, store, worker.wake);
   bus.serve(webhooks.list, ({ account_id }) => subscriptions.list(account_id));
   bus.serve(webhooks.subscribe, (request) => subscriptions.subscribe(request));
   bus.serve(webhooks.unsubscribe, (request) => subscriptions.unsubscribe(request));

@@ -1,3 +1,3 @@
-import { EVENT_LOG } from '@assay/event-store';
+import { CHECKPOINTS, EVENT_LOG } from '@assay/event-store';
 
-export const MIGRATIONS = [EVENT_LOG];
+export const MIGRATIONS = [EVENT_LOG, CHECKPOINTS];

@@ -6,6 +6,7 @@ import { SCHEMA_VERSION } from './envelope.ts';
 export const COMPROMISE_CONFIRMED = 'compromise.confirmed';
 export const COMPROMISE_RETRACTED = 'compromise.retracted';
 export const EVERY_VERSION = '*';
+export const MAX_DESCRIPTION_LENGTH = 20_000;
 
 const Time = z.iso.datetime({ offset: true, error: 'must be an ISO 8601 date-time with a time zone' });
 const OsvEvent = z.object({ introduced: Name.optional(), fixed: Name.optional(), last_affected: Name.optional() });
@@ -23,24 +24,26 @@ export const EventRange = z.union(
 );
 export type EventRange = z.infer<typeof EventRange>;
 
+/** The clean form, in which events are stored. `readCompromise` makes it from what pipelines really send. */
 export const CompromiseEvent = z
   .object({
     type: z.string().nullish().describe('Informative. The subject decides what the event means.'),
     schema_version: z.literal(SCHEMA_VERSION, `must be ${SCHEMA_VERSION}`).nullish(),
-    id: Name.nullish().describe('An event that repeats an id, claim and versions is ignored.'),
+    id: Name.nullish().describe('A repeat of an id, claim and versions is ignored, unless it was retracted since.'),
     time: Time.nullish().describe('When the event happened. Defaults to when the broker stored it.'),
     ecosystem: z.preprocess((value) => (typeof value === 'string' ? value.toLowerCase() : value), EcosystemId),
     package: Name,
-    versions: z.array(Name).max(10_000).default([]).describe('["*"] means every version. May be empty beside ranges.'),
+    versions: z.array(Name).max(100_000).default([]).describe('["*"] means every version. May be empty beside ranges.'),
     source: Name.describe('Who says so, such as the name of the pipeline.'),
     ranges: z.array(EventRange).max(1000).nullish(),
     malware_type: Name.nullish(),
-    description: z.string().max(20_000).nullish(),
+    description: z.string().max(MAX_DESCRIPTION_LENGTH).nullish(),
     advisory_url: z
       .url({ protocol: /^https?$/, error: 'must be an http or https URL' })
       .max(2048)
       .nullish(),
     osv_id: Name.nullish().describe('With one, a confirmation replaces the claim. Without, it adds to it.'),
+    additive: z.boolean().nullish().describe('True: add to the claim, also with an osv_id.'),
     compromised_at: Time.nullish(),
     removed_at: Time.nullish(),
     source_published_at: Time.nullish(),

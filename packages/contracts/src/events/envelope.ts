@@ -19,6 +19,7 @@ const DAY_MS = 86_400_000;
 export const STREAMS = {
   ADVISORIES: { subjects: 'advisories.>', maxAgeMs: DAY_MS },
   COMPROMISE: { subjects: 'compromise.>', maxAgeMs: 30 * DAY_MS },
+  INCIDENTS: { subjects: 'incidents.>', maxAgeMs: 30 * DAY_MS },
   CALLS: { subjects: 'calls.>', maxAgeMs: 7 * DAY_MS },
   ACCOUNTS: { subjects: 'accounts.>', maxAgeMs: 7 * DAY_MS },
   DEAD_LETTERS: { subjects: 'dead-letters.>', maxAgeMs: 30 * DAY_MS },
@@ -29,14 +30,28 @@ export interface Consumer {
   stream: StreamName;
   name: string;
   filter?: string;
-  /** One message at a time across all replicas, so that effects follow the stream's order. */
+  /** One replica at a time, so that effects follow the stream's order. */
   ordered: boolean;
+}
+
+/** A message's place in its stream. The time tells it from the same sequence in a stream that was made again. */
+export interface Position {
+  sequence: number;
+  timeUs: number;
+}
+
+/** Where the replicas of a consumer keep the last message that one of them has applied. */
+export interface Checkpoint {
+  read(): Promise<Position | undefined>;
+  write(position: Position): Promise<void>;
 }
 
 export const CONSUMERS = {
   advisories: { stream: 'ADVISORIES', name: 'risk-query', ordered: true },
   incidents: { stream: 'COMPROMISE', name: 'risk-query', ordered: true },
   fanOut: { stream: 'COMPROMISE', name: 'webhook-dispatcher', filter: 'compromise.confirmed', ordered: true },
+  reversals: { stream: 'INCIDENTS', name: 'webhook-dispatcher', ordered: true },
+  deadLetters: { stream: 'DEAD_LETTERS', name: 'risk-query', ordered: false },
   ledger: { stream: 'CALLS', name: 'metering', ordered: false },
 } as const satisfies Record<string, Consumer>;
 

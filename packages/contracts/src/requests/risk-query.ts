@@ -1,6 +1,7 @@
-import { AdvisoryRecord, Coverage, CveRecord, EcosystemId } from '@assay/api';
+import { AdvisoryRecord, Coverage, CveRecord, EcosystemId, IncidentPage, IncidentQuery } from '@assay/api';
 import { z } from 'zod';
 import { RecordMark } from '../events/advisories.ts';
+import { DeadLetter } from '../events/envelope.ts';
 import { FeedStatus } from './ingest.ts';
 import { Bytes, Nothing, operation } from './operation.ts';
 
@@ -27,6 +28,18 @@ export const riskQuery = {
   batches: operation('risk-query.batches', z.array(z.array(CheckTuple)), Bytes),
   cve: operation('risk-query.cve', z.object({ id: z.string() }), CveRecord.nullable()),
   advisory: operation('risk-query.advisory', z.object({ id: z.string() }), AdvisoryRecord.nullable()),
+  incidents: operation(
+    'risk-query.incidents',
+    IncidentQuery.extend({ since: z.iso.datetime().optional() }),
+    IncidentPage,
+  ),
+  /** A page of the dead letters, oldest first. `next` is the `after` of the next page. */
+  deadLetters: operation(
+    'risk-query.dead-letters',
+    z.object({ after: z.int() }),
+    z.object({ letters: z.array(DeadLetter), next: z.int().nullable() }),
+  ),
+  removeDeadLetters: operation('risk-query.dead-letters.remove', z.object({ ids: z.array(z.string()) }), Nothing),
   coverage: operation('risk-query.coverage', Nothing, Coverage),
   /** The catalogue as gzipped JSON in base64, left out when the caller's tag is still current. */
   catalog: operation(

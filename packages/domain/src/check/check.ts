@@ -1,16 +1,19 @@
 import type { CheckResult } from '@assay/api';
 import type { assess } from '../risk/assess.ts';
+import { joinNotes } from '../risk/version-index.ts';
 import { isPrinted } from '../versions/printed.ts';
 import { chooseProduct, chooseRegistry, findRivals, type Evaluate, type LoadedCandidate } from './choose.ts';
 import { evaluate } from './evaluate.ts';
 import { API_POLICY, judge } from './judge.ts';
-import { noteFor } from './notes.ts';
+import { BEHIND_NOTE, noteFor } from './notes.ts';
 import type { CheckRequest } from './resolve.ts';
 import { toResult, type Provenance } from './result.ts';
 
 export interface CheckContext {
   dataset: Provenance;
   now: Date;
+  /** Compromise events may be missing from the data, so no version can be cleared. */
+  behind?: boolean;
   assessSegment?: typeof assess;
 }
 
@@ -43,5 +46,9 @@ export function check(request: CheckRequest, candidates: LoadedCandidate[], cont
   );
   const { verdict, rule } = judge(evaluation, API_POLICY, context.now);
   const note = noteFor(request, candidate, evaluation, rule, context.dataset.starter);
-  return toResult(request, candidate, evaluation, { verdict, note }, context.dataset, context.now);
+  const outcome =
+    verdict === 'allow' && context.behind
+      ? { verdict: 'unknown' as const, note: joinNotes(note, BEHIND_NOTE) }
+      : { verdict, note };
+  return toResult(request, candidate, evaluation, outcome, context.dataset, context.now);
 }

@@ -19,6 +19,8 @@ export type Evaluation = {
   compromisedVersions?: string[];
   /** The package has an incident, no ordinary advisory, and no place on a popularity list. */
   onlyMalware?: boolean;
+  /** The pipelines that reported this version as malware and then left it out, with no retraction. */
+  droppedBy?: string[];
   lookAlike: Typosquat | null;
   rivals?: Rival[];
   /** How the version was read, or why it was not. */
@@ -50,6 +52,7 @@ export function evaluate(
   const compromised = incident?.compromised ?? false;
 
   const compromisedVersions = incidents?.compromisedVersions;
+  const droppedBy = compromised ? undefined : incidents?.droppedBy(version);
   const onlyMalware = incidents !== undefined && data.advisories === 0 && rank === Infinity;
 
   const located = index.locate(version);
@@ -63,6 +66,7 @@ export function evaluate(
       incident: null,
       compromisedVersions,
       onlyMalware,
+      droppedBy,
       lookAlike,
       note,
     };
@@ -75,6 +79,7 @@ export function evaluate(
     incident,
     compromisedVersions,
     onlyMalware,
+    droppedBy,
     lookAlike,
     note,
   };

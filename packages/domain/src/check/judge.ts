@@ -17,6 +17,7 @@ export const API_POLICY: Policy = { blockFrom: 'high', exceptions: [] };
 const VERDICTS = {
   malware: 'block',
   severe_finding: 'block',
+  dropped_claim: 'warn',
   malware_name: 'warn',
   look_alike: 'warn',
   mild_finding: 'warn',
@@ -37,6 +38,7 @@ export interface Judgement {
 function ruleFor(evaluation: Evaluation, state: RiskState, policy: Policy): Judgement['rule'] {
   if (evaluation.incident?.compromised) return 'malware';
   if (RiskState.options.indexOf(state) <= RiskState.options.indexOf(policy.blockFrom)) return 'severe_finding';
+  if (evaluation.droppedBy?.length) return 'dropped_claim';
   if (evaluation.onlyMalware) return 'malware_name';
   if (evaluation.lookAlike) return 'look_alike';
   if (state !== 'none') return 'mild_finding';

@@ -43,6 +43,8 @@ function notCovered({ product, namesake, isPackage, ecosystem, alsoIn, suggestio
 function aboutVerdict(candidate: Candidate, evaluation: Evaluation, rule: Judgement['rule'], starter: boolean) {
   if (rule === 'look_alike')
     return `The name looks like ${evaluation.lookAlike?.resembles}. Make sure that it is the one you mean.`;
+  if (rule === 'dropped_claim')
+    return `${evaluation.droppedBy?.slice(0, MAX_NAMED).join(' and ')} reported this version as malware, and left it out of a later report without retracting it. Do not install it until they confirm or retract it.`;
   if (rule === 'malware_name')
     return 'This name is known only from malware, though no record lists this version. Do not install it unless you know its publisher.';
   if (evaluation.coverage === 'none')
@@ -69,6 +71,9 @@ function aboutOutput({ product }: Candidate, { coverage, onlyMalware }: Evaluati
     ? `This looks like the output of ${named[0]}. Ask for that.`
     : undefined;
 }
+
+export const BEHIND_NOTE =
+  'Assay is behind on reports of compromised packages, so it cannot clear this version. Try again shortly.';
 
 export const noteFor = (
   request: CheckRequest,

@@ -21,6 +21,8 @@ export interface Ecosystem {
   versionHint: string;
   /** OSV's name for the ecosystem, which is also its folder in OSV's bucket. */
   osvName: string;
+  /** What else pipelines call it in their events, in lower case. */
+  otherNames?: string[];
   /** CPE's `target_sw` for its packages. */
   cpeTarget: string;
   purl: { type: string; packageName(purl: Purl): string };

@@ -7,6 +7,7 @@ export const npm: Ecosystem = {
   scheme: semver,
   versionHint: 'an exact SemVer version such as 1.2.3',
   osvName: 'npm',
+  otherNames: ['npmjs', 'node', 'nodejs', 'javascript'],
   cpeTarget: 'node.js',
   purl: {
     type: 'npm',

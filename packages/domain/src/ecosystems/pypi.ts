@@ -7,6 +7,7 @@ export const pypi: Ecosystem = {
   scheme: pep440,
   versionHint: 'an exact PEP 440 version such as 1.2.3',
   osvName: 'PyPI',
+  otherNames: ['pip', 'python'],
   cpeTarget: 'python',
   purl: { type: 'pypi', packageName: ({ name }) => name },
   // PEP 503.

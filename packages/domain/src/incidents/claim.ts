@@ -1,9 +1,9 @@
 import type { EcosystemId } from '@assay/api';
-import { EVERY_VERSION, type CompromiseEvent, type EventRange, type Span } from '@assay/contracts';
+import { EVERY_VERSION, type CompromiseEvent } from '@assay/contracts';
 import { ECOSYSTEMS } from '../ecosystems/index.ts';
 import { canonicalName } from '../names/packages.ts';
-import { spansOfEvents, type OsvEvent } from '../ranges/osv-events.ts';
-import { contains, describeSpan, parseComparators, toInterval, toUsableInterval, versionsIn } from '../ranges/span.ts';
+import { contains, describeSpan, toInterval } from '../ranges/span.ts';
+import { identityOf, scopeOf, type Scope } from './scope.ts';
 
 const DETAILS = [
   'malware_type',
@@ -18,74 +18,47 @@ const DETAILS = [
 export type Details = Partial<Pick<CompromiseEvent, (typeof DETAILS)[number]>>;
 
 /** One event's part in a claim. A statement without details is a retraction. */
-export interface Statement {
-  versions: string[];
-  spans: Span[];
+export interface Statement extends Scope {
   details?: Details & { ingested_at: string };
+  /** A pipeline confirmed it, and not a feed. Each of the two replaces only its own confirmations. */
+  pipeline?: true;
 }
 
 /** What one source says about one package. The last statement that covers a version decides it. */
 export interface Claim {
   source: string;
   statements: Statement[];
+  /** What a pipeline confirmed and then replaced. Nobody has said that these versions are clean. */
+  replaced?: Statement[];
 }
 
 export const claimKey = (event: Pick<CompromiseEvent, 'source' | 'ecosystem' | 'package' | 'osv_id'>) =>
   JSON.stringify([event.source, event.ecosystem, canonicalName(event.ecosystem, event.package), event.osv_id ?? null]);
 
-function spansOfRange(range: EventRange, ecosystem: EcosystemId): Span[] {
-  if (typeof range === 'string') return [parseComparators(range) ?? {}];
-  return spansOfEvents('events' in range ? range.events : [range], ECOSYSTEMS[ecosystem].scheme);
+const sameScope = (a: Scope, b: Scope) =>
+  a.versions.length === b.versions.length &&
+  a.versions.every((version, at) => version === b.versions[at]) &&
+  JSON.stringify(a.spans) === JSON.stringify(b.spans);
+
+/** A retraction that no confirmation precedes has nothing to cut into. */
+function fromFirstConfirmation(statements: Statement[]): Statement[] {
+  const first = statements.findIndex(({ details }) => details);
+  return first < 0 ? [] : statements.slice(first);
 }
 
-/** The versions that an event is about. A bounded range beside "every version" wins; a list never narrows it. */
-function scopeOf(event: CompromiseEvent): Pick<Statement, 'versions' | 'spans'> {
-  const ranges = event.ranges ?? [];
-  // Objects with one bound each are OSV's events without their wrapper. Read apart, they would cover every version.
-  const bare = ranges.filter(
-    (range) => typeof range === 'object' && !('events' in range) && Object.keys(range).length === 1,
-  ) as OsvEvent[];
-  const joined = ranges.length > 1 && bare.length === ranges.length ? [{ events: bare }] : ranges;
-  const all = joined.flatMap((range) => spansOfRange(range, event.ecosystem));
-  const spans = all.filter((span) => versionsIn(span).length > 0);
-  const listed = [...new Set(event.versions.map((version) => version.trim()))];
-  const versions = listed.filter((version) => version !== EVERY_VERSION);
-  const everything = spans.length === 0 && (all.length > 0 || versions.length < listed.length);
-  return { versions: everything ? [EVERY_VERSION, ...versions] : versions, spans };
-}
+/** The retractions, and the confirmations of pipelines or of feeds. */
+const madeBy = (pipeline: true | undefined, statements: Statement[]) =>
+  fromFirstConfirmation(statements.filter((other) => !other.details || other.pipeline === pipeline));
 
-/** False for a range, a list or a word in the place of a version. It would match nothing, and so hide malware. */
-export const isListable = (ecosystem: EcosystemId, version: string) =>
-  version === EVERY_VERSION ||
-  ECOSYSTEMS[ecosystem].scheme.parse(version) !== null ||
-  !/^[<>=^~]|\.[x*]$|[\s,|]|^\D+$/.test(version.trim());
-
-/** False for a range that cannot be compared, or that holds no version. */
-export const isUsable = (ecosystem: EcosystemId, span: Span) =>
-  toUsableInterval(span, ECOSYSTEMS[ecosystem].scheme) !== null;
-
-export function unreadablePart(event: CompromiseEvent): string | undefined {
-  const { versions, spans } = scopeOf(event);
-  const version = versions.find((text) => !isListable(event.ecosystem, text));
-  if (version !== undefined)
-    return `"${version}" is not a version. List each one by itself, and put ranges in "ranges"`;
-  const span = spans.find((range) => !isUsable(event.ecosystem, range));
-  return span && `the range ${describeSpan(span)} is empty, or has a bound that is not a version`;
-}
-
-/** `v1.0` and `1.0.0` are one version on PyPI. A version outside the scheme stands for itself. */
-export const identityOf = (ecosystem: EcosystemId, version: string) =>
-  ECOSYSTEMS[ecosystem].scheme.parse(version) ?? version.trim();
-
-function retract(statements: Statement[], event: CompromiseEvent): Statement[] {
-  const scope = scopeOf(event);
+function retract(statements: Statement[], scope: Scope, ecosystem: EcosystemId): Statement[] {
   if (scope.versions.includes(EVERY_VERSION)) return [];
-  const scheme = ECOSYSTEMS[event.ecosystem].scheme;
-  const listed = new Set(scope.versions.map((version) => identityOf(event.ecosystem, version)));
+  const { scheme } = ECOSYSTEMS[ecosystem];
+  const listed = new Set(scope.versions.map((version) => identityOf(ecosystem, version)));
   const ranges = new Set(scope.spans.map(describeSpan));
+  const intervals = scope.spans.map((span) => toInterval(span, scheme));
   const isRetracted = (version: string) =>
-    listed.has(identityOf(event.ecosystem, version)) ||
-    scope.spans.some((span) => contains(toInterval(span, scheme), scheme.parse(version)));
+    listed.has(identityOf(ecosystem, version)) ||
+    intervals.some((interval) => contains(interval, scheme.parse(version)));
 
   const left = statements
     .map((statement) =>
@@ -99,44 +72,50 @@ function retract(statements: Statement[], event: CompromiseEvent): Statement[] {
     )
     .filter(({ versions, spans }) => versions.length + spans.length > 0);
   // The retraction stays as a statement, because it may cut into a range or into "every version".
-  return left.some(({ details }) => details) ? [...left, scope] : [];
+  return fromFirstConfirmation([...left, scope]);
 }
 
-function confirm(statements: Statement[], event: CompromiseEvent, at: string): Statement[] {
+function afterRetraction({ source, statements, replaced }: Claim, event: CompromiseEvent): Claim {
+  if (event.feed_record) return { source, statements: madeBy(true, statements), replaced };
   const scope = scopeOf(event);
+  return {
+    source,
+    statements: retract(statements, scope, event.ecosystem),
+    replaced: replaced && retract(replaced, scope, event.ecosystem),
+  };
+}
+
+function afterConfirmation({ source, statements, replaced }: Claim, event: CompromiseEvent, at: string): Claim {
+  const scope = scopeOf(event);
+  const pipeline = event.feed_record ? undefined : true;
   const details: Details = Object.fromEntries(
     DETAILS.flatMap((name) => ((event[name] ?? null) === null ? [] : [[name, event[name]]])),
   );
-  const sameScope = (other: Statement) =>
-    JSON.stringify([other.versions, other.spans]) === JSON.stringify([scope.versions, scope.spans]);
-  const repeated = statements.find((other) => other.details && sameScope(other))?.details;
-  const ingested_at = repeated?.ingested_at ?? at;
-  if (event.osv_id) return [{ ...scope, details: { ...details, ingested_at } }];
-  return [
-    ...statements.filter((other) => !sameScope(other)),
-    { ...scope, details: { ...repeated, ...details, ingested_at } },
-  ];
+  const isRestated = (other: Statement) => sameScope(other, scope) && (!other.details || other.pipeline === pipeline);
+  const restated = statements.find((other) => other.details && isRestated(other))?.details;
+  const ingested_at = restated?.ingested_at ?? at;
+  const others = statements.filter((other) => !isRestated(other));
+  if (!event.osv_id || event.additive) {
+    const added = { ...scope, pipeline, details: { ...restated, ...details, ingested_at } } as const;
+    return { source, statements: [...others, added], replaced };
+  }
+
+  const replacement = { ...scope, pipeline, details: { ...details, ingested_at } } as const;
+  const kept = madeBy(pipeline ? undefined : true, others);
+  const gone = pipeline ? madeBy(true, others).map(withoutText) : [];
+  const earlier = replaced?.filter((old) => !gone.some((other) => other.details && sameScope(old, other))) ?? [];
+  return { source, statements: [...kept, replacement], replaced: gone.length > 0 ? [...earlier, ...gone] : replaced };
 }
+
+const withoutText = ({ versions, spans, details }: Statement): Statement => ({
+  versions,
+  spans,
+  details: details && { ingested_at: details.ingested_at },
+});
 
 export function applyToClaim(claim: Claim | undefined, confirmed: boolean, event: CompromiseEvent, at: string): Claim {
-  const statements = claim?.statements ?? [];
-  return { source: event.source, statements: confirmed ? confirm(statements, event, at) : retract(statements, event) };
+  const before = claim ?? { source: event.source, statements: [] };
+  return confirmed ? afterConfirmation(before, event, at) : afterRetraction(before, event);
 }
 
-/** What a confirmation's webhooks name as `version`, each with an identity under which it is sent only once. */
-export function notifiableVersions(event: CompromiseEvent): { version: string; identity: string }[] {
-  const { versions, spans } = scopeOf(event);
-  if (versions.includes(EVERY_VERSION)) return [{ version: EVERY_VERSION, identity: EVERY_VERSION }];
-  const scheme = ECOSYSTEMS[event.ecosystem].scheme;
-  const unlisted = spans.filter(
-    (span) => !versions.some((version) => contains(toInterval(span, scheme), scheme.parse(version))),
-  );
-  const named = [
-    ...versions.filter((version) => !ECOSYSTEMS[event.ecosystem].isPlaceholder?.(version)),
-    ...unlisted.map(
-      (span) => span.exact ?? (span.from !== undefined && span.from === span.through ? span.from : describeSpan(span)),
-    ),
-  ];
-  const byIdentity = new Map(named.map((version) => [identityOf(event.ecosystem, version), version]));
-  return [...byIdentity].map(([identity, version]) => ({ version, identity }));
-}
+export const isEmptyClaim = ({ statements, replaced = [] }: Claim) => statements.length + replaced.length === 0;

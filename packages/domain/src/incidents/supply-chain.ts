@@ -4,7 +4,8 @@ import { ECOSYSTEMS } from '../ecosystems/index.ts';
 import { contains, describeSpan, toInterval } from '../ranges/span.ts';
 import { compareKeys } from '../versions/key.ts';
 import { remember } from '../versions/remember.ts';
-import { identityOf, type Claim, type Statement } from './claim.ts';
+import type { Claim, Statement } from './claim.ts';
+import { identityOf } from './scope.ts';
 
 /** All sources' claims about one package. */
 export interface Incidents {
@@ -12,6 +13,8 @@ export interface Incidents {
   isCompromised(version: string): boolean;
   /** Some incident names this very version, and not only a range or "every version". */
   lists(version: string): boolean;
+  /** The sources that confirmed this version and then replaced their claim, with no retraction. */
+  droppedBy(version: string): string[];
   fixes: string[];
   /** The versions and ranges that are compromised. */
   compromisedVersions: string[];
@@ -30,7 +33,11 @@ const withoutOpenRanges = (statement: Statement): Statement =>
 
 export function compileIncidents(ecosystem: EcosystemId, given: Claim[], popular = false): Incidents {
   const claims = popular
-    ? given.map((claim) => ({ ...claim, statements: claim.statements.map(withoutOpenRanges) }))
+    ? given.map(({ source, statements, replaced }) => ({
+        source,
+        statements: statements.map(withoutOpenRanges),
+        replaced: replaced?.map(withoutOpenRanges),
+      }))
     : given;
   const scheme = ECOSYSTEMS[ecosystem].scheme;
   const compile = ({ versions, spans, details }: Statement) => ({
@@ -43,13 +50,16 @@ export function compileIncidents(ecosystem: EcosystemId, given: Claim[], popular
         .map((exact) => ({ exact })),
     ].map((span) => toInterval(span, scheme)),
   });
-  const compiled = claims
-    .toSorted((a, b) => (a.source < b.source ? -1 : 1))
-    .map(({ source, statements }) => ({ source, newestFirst: statements.map(compile).reverse() }));
+  const compileAll = (part: 'statements' | 'replaced') =>
+    claims
+      .filter((claim) => claim[part])
+      .toSorted((a, b) => (a.source < b.source ? -1 : 1))
+      .map((claim) => ({ source: claim.source, newestFirst: (claim[part] ?? []).map(compile).reverse() }));
+  const [current, replaced] = [compileAll('statements'), compileAll('replaced')];
 
   /** The confirmations that stand for a version, each source's newest first. */
-  function standing(version: string) {
-    if (ECOSYSTEMS[ecosystem].isPlaceholder?.(version)) return [];
+  function standing(version: string, compiled = current) {
+    if (compiled.length === 0 || ECOSYSTEMS[ecosystem].isPlaceholder?.(version)) return [];
     const key = scheme.parse(version);
     const identity = key ?? version.trim();
     return compiled.flatMap(({ source, newestFirst }) => {
@@ -85,6 +95,7 @@ export function compileIncidents(ecosystem: EcosystemId, given: Claim[], popular
     ),
     isCompromised: (version) => standing(version).length > 0,
     lists: (version) => standing(version).some(({ listed }) => listed),
+    droppedBy: (version) => [...new Set(standing(version, replaced).map(({ source }) => source))],
     supplyChain(version) {
       const found = standing(version);
       type Field = keyof (typeof found)[number]['details'];

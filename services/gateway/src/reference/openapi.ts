@@ -1,4 +1,12 @@
-import { ENDPOINTS, ErrorBody, RetiredKey, WEBHOOK_EVENT, WebhookPayload, type Endpoint } from '@assay/api';
+import {
+  ENDPOINTS,
+  ErrorBody,
+  RetiredKey,
+  RETRACTION_EVENT,
+  WEBHOOK_EVENT,
+  WebhookPayload,
+  type Endpoint,
+} from '@assay/api';
 import type { z } from 'zod';
 import { componentSchemas, jsonSchemaOf, type JsonSchema } from './schemas.ts';
 
@@ -104,6 +112,14 @@ const DELIVERY: Described = {
   },
 };
 
+const RETRACTION: Described = {
+  ...DELIVERY,
+  operationId: 'receiveRetraction',
+  summary: 'What your endpoint receives when a report is withdrawn',
+  description:
+    'Sent, to subscriptions that ask for it, when the last source that called a version compromised retracts it. They hear again if it is confirmed again.',
+};
+
 export function openApiDocument() {
   const paths: Record<string, Record<string, Described>> = {};
   for (const [id, endpoint] of Object.entries<Endpoint>(ENDPOINTS))
@@ -121,7 +137,7 @@ export function openApiDocument() {
     servers: [{ url: '/' }],
     security: [{ apiKey: [] }],
     paths,
-    webhooks: { [WEBHOOK_EVENT]: { post: DELIVERY } },
+    webhooks: { [WEBHOOK_EVENT]: { post: DELIVERY }, [RETRACTION_EVENT]: { post: RETRACTION } },
     components: { securitySchemes: { apiKey: { type: 'http', scheme: 'bearer' } }, schemas: componentSchemas() },
   };
 }

@@ -18,6 +18,8 @@ for (const [id, schema] of Object.entries({
   SbomRow: api.SbomRow,
   CveRecord: api.CveRecord,
   AdvisoryRecord: api.AdvisoryRecord,
+  Incident: api.Incident,
+  IncidentPage: api.IncidentPage,
   Catalog: api.Catalog,
   Coverage: api.Coverage,
   FeedHealth: api.FeedHealth,

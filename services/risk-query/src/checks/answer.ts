@@ -9,17 +9,27 @@ const MAX_PASSES = 5;
 
 const checks = counter('assay_checks_total', 'Checks answered by risk-query', 'outcome');
 
+export interface Answering {
+  view: View;
+  /** Whether compromise events may be missing from the view. */
+  isBehind: () => boolean;
+  log: Log;
+}
+
 /**
  * Each request's result, or null for a check that failed. A pass answers the requests whose data is in memory and then
  * reads what the others lack. Their names are resolved again in the next pass, because the read may bring newer data.
  */
-export async function answer(requests: CheckRequest[], view: View, log: Log): Promise<(CheckResult | null)[]> {
+export async function answer(
+  requests: CheckRequest[],
+  { view, isBehind, log }: Answering,
+): Promise<(CheckResult | null)[]> {
   const results = new Array<CheckResult | null | undefined>(requests.length).fill(undefined);
   let loaded: ReadonlyMap<string, Compiled> | undefined;
 
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     await view.requireReady();
-    const context = { dataset: view.dataset, now: new Date(), assessSegment: cachedAssess };
+    const context = { dataset: view.dataset, now: new Date(), behind: isBehind(), assessSegment: cachedAssess };
     const missing: Wanted[] = [];
     const dataOf = (target: Target, explained: boolean) =>
       ifEnough(view.cached(target), explained) ??

@@ -3,9 +3,7 @@ import type { CheckResult } from '@assay/api';
 import type { Bus } from '@assay/bus';
 import { riskQuery, type CheckTuple } from '@assay/contracts';
 import type { CheckRequest } from '@assay/domain';
-import type { Log } from '@assay/runtime';
-import type { View } from '../view/view.ts';
-import { answer } from './answer.ts';
+import { answer, type Answering } from './answer.ts';
 import { encode, encodeBatch, encodeRow } from './encode.ts';
 import { sizedReply } from './reply-size.ts';
 
@@ -21,13 +19,13 @@ const toRequest = ([name, version, scope, includeCves]: CheckTuple): CheckReques
 
 const encodeLine = (result: CheckResult | null) => `${result ? encode(result) : 'null'}\n`;
 
-export function serveChecks(bus: Bus, view: View, log: Log): void {
+export function serveChecks(bus: Bus, answering: Answering): void {
   bus.serve(riskQuery.check, async (tuples) => {
     const sized = sizedReply();
     const slices: Buffer[] = [];
     for (let at = 0; at < tuples.length; at += SLICE) {
       if (at > 0) await nextTurn();
-      const results = await answer(tuples.slice(at, at + SLICE).map(toRequest), view, log);
+      const results = await answer(tuples.slice(at, at + SLICE).map(toRequest), answering);
       slices.push(Buffer.from(results.map((result) => sized(result, encodeLine)).join('')));
     }
     return Buffer.concat(slices);
@@ -38,7 +36,7 @@ export function serveChecks(bus: Bus, view: View, log: Log): void {
     async (tuples) => {
       const sized = sizedReply();
       const batches = tuples.map((batch) => batch.map(toRequest));
-      const results = await answer(batches.flat(), view, log);
+      const results = await answer(batches.flat(), answering);
       let next = 0;
       const nextRow = (request: CheckRequest) => sized(results[next++] ?? null, (result) => encodeRow(request, result));
       return Buffer.concat(batches.map((batch) => Buffer.from(`${encodeBatch(batch.map(nextRow))}\n`)));

@@ -5,7 +5,7 @@ import type { DeliveryEvent } from './events.ts';
 const MAX_ATTEMPTS = 5;
 
 export type DeliveryCommand =
-  | { type: 'Queue'; subscription_id: string; body: string; traceparent: string | undefined }
+  | ({ type: 'Queue' } & Omit<Extract<DeliveryEvent, { type: 'DeliveryQueued' }>, 'type'>)
   | { type: 'RecordAttempt'; attempt: Attempt; retry_at: string }
   | { type: 'Retry' | 'Cancel' };
 

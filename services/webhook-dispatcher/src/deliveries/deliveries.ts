@@ -3,7 +3,7 @@ import { isRefusal } from '@assay/contracts';
 import type { Sql } from '@assay/event-store';
 import type { Store } from '../store.ts';
 import { executeOnDeliveries, newDelivery } from './commands.ts';
-import { serialize, TEST_PAYLOAD } from './payload.ts';
+import { joinHead, serialize, TEST_PAYLOAD } from './payload.ts';
 
 /** A subscription's id, and the account that asks for it. */
 interface Owned {
@@ -12,28 +12,27 @@ interface Owned {
 }
 
 interface Row extends Pick<WebhookDelivery, 'id' | 'subscription_id' | 'status' | 'attempts'> {
+  head: string | null;
   body: string;
   created_at: Date;
   next_attempt_at: Date | null;
 }
 
+const ROWS = 'SELECT *, (SELECT head FROM heads WHERE head_id = deliveries.head_id) AS head FROM deliveries';
 const NOT_FOUND = { refused: 'not_found' as const };
 
 const present = (row: Row): WebhookDelivery => ({
   id: row.id,
   subscription_id: row.subscription_id,
   status: row.status,
-  payload: JSON.parse(row.body) as WebhookPayload,
+  payload: JSON.parse(joinHead(row)) as WebhookPayload,
   attempts: row.attempts,
   created_at: row.created_at.toISOString(),
   next_attempt_at: row.next_attempt_at?.toISOString() ?? null,
 });
 
 async function find(sql: Sql, subscriptionId: string, id: string) {
-  const [row] = await sql.query<Row>('SELECT * FROM deliveries WHERE subscription_id = $1 AND id = $2', [
-    subscriptionId,
-    id,
-  ]);
+  const [row] = await sql.query<Row>(`${ROWS} WHERE subscription_id = $1 AND id = $2`, [subscriptionId, id]);
   return row ? present(row) : NOT_FOUND;
 }
 
@@ -67,7 +66,7 @@ export function deliveries(store: Store) {
     list: (request: Owned & DeliveryQuery) =>
       withSubscription(request, async (sql): Promise<DeliveryPage> => {
         const rows = await sql.query<Row>(
-          `SELECT * FROM deliveries WHERE subscription_id = $1 AND ($2::text IS NULL OR status = $2)
+          `${ROWS} WHERE subscription_id = $1 AND ($2::text IS NULL OR status = $2)
              AND ($3::text IS NULL OR (created_at, id) < (SELECT created_at, id FROM deliveries WHERE id = $3 AND subscription_id = $1))
            ORDER BY created_at DESC, id DESC LIMIT $4`,
           [request.id, request.status, request.cursor, request.limit + 1],

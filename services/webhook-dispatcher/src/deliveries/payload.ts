@@ -1,33 +1,44 @@
-import { WEBHOOK_EVENT, type WebhookPayload } from '@assay/api';
-import type { CompromiseEvent } from '@assay/contracts';
-import { canonicalName } from '@assay/domain';
+import type { WebhookPayload } from '@assay/api';
+import type { Report } from '@assay/contracts';
+import { reportOf } from '@assay/domain';
 
 /** Compact JSON with sorted keys and only ASCII, so that a receiver that serialises it again gets the same bytes. */
-export function serialize(payload: WebhookPayload): string {
+export function serialize(payload: Partial<WebhookPayload>): string {
   const json = JSON.stringify(payload, Object.keys(payload).sort());
   return json.replace(/[\u007f-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-export const payloadOf = (event: CompromiseEvent, version: string): WebhookPayload => ({
-  event: WEBHOOK_EVENT,
-  package: canonicalName(event.ecosystem, event.package),
-  version,
-  ecosystem: event.ecosystem,
-  source: event.source,
-  malware_type: event.malware_type ?? null,
-  description: event.description ?? null,
-  advisory_url: event.advisory_url ?? null,
-  osv_id: event.osv_id ?? null,
-});
+/** A longer head is stored once, and not with each delivery. */
+const MAX_OWN_HEAD = 1024;
+
+/** The two long fields sort first, so they are the start of every body about one report. */
+const headOf = ({ advisory_url, description }: Pick<Report, 'advisory_url' | 'description'>) =>
+  serialize({ advisory_url, description }).slice(0, -1);
+
+const NO_TEXT = { advisory_url: null, description: null };
+
+/** What is left of the report is a whole one, which a release that knows no heads can send. */
+export function splitHead(report: Report): { report: Report; head?: string } {
+  const head = headOf(report);
+  return head.length > MAX_OWN_HEAD ? { report: { ...report, ...NO_TEXT }, head } : { report };
+}
+
+const EMPTY_HEAD = headOf(NO_TEXT);
+
+export const joinHead = ({ head, body }: { head: string | null; body: string }) =>
+  head === null ? body : head + body.slice(EMPTY_HEAD.length);
 
 /** npm allows no capital letter in a new name, so a receiver that acts on this can block no real package. */
-export const TEST_PAYLOAD = payloadOf(
-  {
-    ecosystem: 'npm',
-    package: 'Assay-Test-Delivery',
-    versions: [],
-    source: 'test',
-    description: 'This is a test delivery. No package is compromised.',
-  },
-  '0.0.0',
-);
+export const TEST_PAYLOAD: WebhookPayload = {
+  ...reportOf(
+    {
+      ecosystem: 'npm',
+      package: 'Assay-Test-Delivery',
+      versions: [],
+      source: 'test',
+      description: 'This is a test delivery. No package is compromised.',
+    },
+    true,
+  ),
+  version: '0.0.0',
+};

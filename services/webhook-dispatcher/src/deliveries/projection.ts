@@ -50,14 +50,16 @@ async function updateProgress(sql: Sql, events: Recorded<DeliveryEvent>[]): Prom
 
 export const deliveriesProjection: Projection<DeliveryEvent> = {
   name: 'deliveries',
-  version: 1,
+  version: 2,
   createSql: `
     CREATE TABLE deliveries (
       id text COLLATE "C" PRIMARY KEY, version integer NOT NULL, subscription_id text COLLATE "C" NOT NULL, status text NOT NULL,
       body text NOT NULL, traceparent text, attempts json NOT NULL, attempts_left integer NOT NULL,
-      created_at timestamptz NOT NULL, next_attempt_at timestamptz);
+      created_at timestamptz NOT NULL, next_attempt_at timestamptz,
+      head_id text COLLATE "C", lane smallint, package text COLLATE "C", retraction boolean, reported_us bigint);
     CREATE INDEX ON deliveries (subscription_id, created_at, id);
-    CREATE INDEX ON deliveries (subscription_id, next_attempt_at) WHERE status = 'pending'`,
+    CREATE INDEX ON deliveries (subscription_id, coalesce(lane, 0), next_attempt_at) WHERE status = 'pending';
+    CREATE INDEX ON deliveries (package, subscription_id, retraction, reported_us) WHERE status = 'pending' AND package IS NOT NULL`,
   types: ['DeliveryQueued', 'DeliveryAttempted', 'DeliveryRequeued', 'PendingDeliveryCancelled'],
   async apply(sql, events) {
     await insertQueued(sql, events);

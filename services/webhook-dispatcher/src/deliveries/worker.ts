@@ -9,6 +9,8 @@ const MAX_OPEN = 4000;
 /** The most attempts that are younger than SLOW_MS. Older ones do not count, so slow endpoints do not hold up others. */
 const MAX_STARTING = 64;
 const SLOW_MS = 200;
+/** While the bodies of the attempts under way come to more than this, no large one is started. */
+const MAX_OPEN_BYTES = 16 * 1024 * 1024;
 
 /** Leases the deliveries that are due and attempts them, many at a time. */
 export function startWorker(service: Service, db: Sql, attempt: (delivery: Leased) => Promise<void>): Loop {
@@ -16,11 +18,13 @@ export function startWorker(service: Service, db: Sql, attempt: (delivery: Lease
   const open = new Map<string, number>();
   const underWay = new Set<Promise<void>>();
   let starting = 0;
+  let openBytes = 0;
 
   function start(delivery: Leased): void {
     const { subscription_id: subscription } = delivery;
     open.set(subscription, (open.get(subscription) ?? 0) + 1);
     starting++;
+    openBytes += delivery.body.length;
     const running = tracing
       .incoming('deliver webhook', delivery.traceparent ?? undefined, () => attempt(delivery))
       .catch((err: unknown) => service.log.error({ err, delivery_id: delivery.id }, 'a delivery stays pending'))
@@ -29,6 +33,7 @@ export function startWorker(service: Service, db: Sql, attempt: (delivery: Lease
         if (left > 0) open.set(subscription, left);
         else open.delete(subscription);
         underWay.delete(running);
+        openBytes -= delivery.body.length;
         loop.wake();
       });
     underWay.add(running);
@@ -40,9 +45,10 @@ export function startWorker(service: Service, db: Sql, attempt: (delivery: Lease
 
   service.onStop(() => Promise.all(underWay));
   const loop = service.every(POLL_MS, 'sending webhooks', async () => {
-    const room = Math.min(MAX_STARTING - starting, MAX_OPEN - underWay.size);
+    const count = Math.min(MAX_STARTING - starting, MAX_OPEN - underWay.size);
     // A busy worker waits until it has room for several, so that it does not run one query per delivery.
-    if (room >= MAX_STARTING / 4) (await leaseDue(db, open, room, Date.now())).forEach(start);
+    if (count < MAX_STARTING / 4) return;
+    (await leaseDue(db, { open, count, large: openBytes < MAX_OPEN_BYTES }, Date.now())).forEach(start);
   });
   return loop;
 }

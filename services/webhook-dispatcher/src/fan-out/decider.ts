@@ -1,5 +1,5 @@
 import type { Decider } from '@assay/event-store';
-import type { ConfirmationEvent } from './events.ts';
+import type { ConfirmationEvent, FanOut, FanOutEvent } from './events.ts';
 
 interface ConfirmVersions {
   keys: string[];
@@ -13,4 +13,19 @@ export const confirmationDecider: Decider<ReadonlySet<string>, ConfirmVersions, 
     return { events: keys.length > 0 ? [{ type: 'VersionsConfirmed', keys }] : [] };
   },
   evolve: (confirmed, { keys }) => new Set([...confirmed, ...keys]),
+};
+
+type FanOutCommand = { type: 'Defer'; fan_out: FanOut } | { type: 'Advance'; count: number };
+
+/** The state is the number of deliveries that are queued. */
+export const fanOutDecider: Decider<number, FanOutCommand, FanOutEvent> = {
+  initial: 0,
+  decide: (queued, command) => ({
+    events: [
+      command.type === 'Defer'
+        ? { type: 'FanOutDeferred', fan_out: command.fan_out }
+        : { type: 'FanOutAdvanced', queued: queued + command.count },
+    ],
+  }),
+  evolve: (_queued, event) => (event.type === 'FanOutAdvanced' ? event.queued : 0),
 };

@@ -1,72 +1,72 @@
+// Decides who hears of what.
+import { RETRACTION_EVENT, WEBHOOK_EVENT } from '@assay/api';
 import type { Received } from '@assay/bus';
-import type { CompromiseEvent } from '@assay/contracts';
-import { canonicalName, notifiableVersions } from '@assay/domain';
-import { eventsOf, type Addressed, type Sql } from '@assay/event-store';
-import { COMMANDS_PER_APPEND, executeOnDeliveries, newDelivery } from '../deliveries/commands.ts';
-import type { DeliveryCommand } from '../deliveries/decider.ts';
-import { payloadOf, serialize } from '../deliveries/payload.ts';
+import type { CompromiseEvent, Notice } from '@assay/contracts';
+import { canonicalName, notifiableVersions, reportOf, scopeOf } from '@assay/domain';
+import { eventsOf, type Sql } from '@assay/event-store';
 import type { Store } from '../store.ts';
 import { confirmationDecider } from './decider.ts';
 import { CONFIRMATIONS_STREAM } from './events.ts';
+import { queueNotices, type Addressing, type Subscriber } from './queue.ts';
 
 const CLOCK_TOLERANCE_MS = 5000;
 
-/** One version that an event confirms. */
-interface Confirmation extends Received<CompromiseEvent> {
-  version: string;
-}
-
 /** A publisher's clock may be a little off, or count only seconds. That must not cost a subscriber its delivery. */
-function happenedAtMs({ event, brokerTime }: Confirmation): number {
-  const claimedMs = event.time ? Date.parse(event.time) : Infinity;
-  return claimedMs < brokerTime.getTime() - CLOCK_TOLERANCE_MS ? claimedMs : brokerTime.getTime();
+function happenedAtMs({ event, brokerTimeUs }: Received<CompromiseEvent>): number {
+  const [claimedMs, brokerMs] = [event.time ? Date.parse(event.time) : Infinity, brokerTimeUs / 1000];
+  return claimedMs < brokerMs - CLOCK_TOLERANCE_MS ? claimedMs : brokerMs;
 }
 
-/** Each version that the events name, with the first event that names it. */
-function confirmationsByKey(events: Received<CompromiseEvent>[]): Map<string, Confirmation> {
-  const byKey = new Map<string, Confirmation>();
-  for (const received of events) {
-    const { ecosystem, package: name } = received.event;
-    for (const { version, identity } of notifiableVersions(received.event)) {
-      const key = JSON.stringify([ecosystem, canonicalName(ecosystem, name), identity]);
-      if (!byKey.has(key)) byKey.set(key, { ...received, version });
-    }
-  }
-  return byKey;
+const takes =
+  (kinds: string[], atMs: number) =>
+  ({ events, created_at }: Subscriber) =>
+    created_at.getTime() <= atMs && kinds.every((kind) => events.includes(kind));
+
+function keyedVersions({ event }: Received<CompromiseEvent>) {
+  const name = canonicalName(event.ecosystem, event.package);
+  return notifiableVersions(event.ecosystem, scopeOf(event)).map(({ version, identity }) => ({
+    version,
+    key: JSON.stringify([event.ecosystem, name, identity]),
+  }));
 }
 
-/** Records the confirmations, and returns those of versions that were not confirmed before. */
-async function confirm(store: Store, sql: Sql, byKey: Map<string, Confirmation>, time: Date): Promise<Confirmation[]> {
-  const keys = [...byKey.keys()];
+/** Records the confirmations, and returns the keys that were not confirmed before. */
+async function confirm(store: Store, sql: Sql, keys: string[]): Promise<Set<string>> {
   async function load() {
-    const rows = await sql.query<{ key: string }>('SELECT key FROM confirmed WHERE key = ANY($1)', [keys]);
+    const rows = await sql.query<{ key: string }>(
+      'SELECT c.key FROM unnest($1::text[]) AS wanted, LATERAL (SELECT key FROM confirmed WHERE key = wanted OFFSET 0) c',
+      [keys],
+    );
     return new Map([[CONFIRMATIONS_STREAM, new Set(rows.map(({ key }) => key))]]);
   }
   const commands = [{ stream: CONFIRMATIONS_STREAM, command: { keys } }];
-  return (await store.executeAll(sql, confirmationDecider, commands, { time, load }))
-    .flatMap(eventsOf)
-    .flatMap((event) => event.keys.flatMap((key) => byKey.get(key) ?? []));
+  const decisions = await store.executeAll(sql, confirmationDecider, commands, { load });
+  return new Set(decisions.flatMap(eventsOf).flatMap((event) => event.keys));
 }
 
-/** Records each first confirmation and queues its deliveries in one transaction, so neither exists without the other. */
+/** Records each first confirmation and its fan-out in one transaction, so neither exists without the other. */
 export function fanOut(store: Store, events: Received<CompromiseEvent>[]): Promise<void> {
+  const named = events.map(keyedVersions);
   return store.transact(async (sql) => {
-    const time = new Date();
-    const news = (await confirm(store, sql, confirmationsByKey(events), time)).filter(({ event }) => !event.backfill);
-    if (news.length === 0) return;
-    const subscriptions = await sql.query<{ id: string; created_at: Date }>(
-      'SELECT id, created_at FROM subscriptions WHERE deleted_at IS NULL FOR SHARE',
-    );
-    const waiting: Addressed<DeliveryCommand>[] = [];
-    const queueWaiting = () => executeOnDeliveries(store, sql, waiting.splice(0), time);
-    for (const confirmation of news) {
-      const body = serialize(payloadOf(confirmation.event, confirmation.version));
-      const atMs = happenedAtMs(confirmation);
-      for (const { id, created_at } of subscriptions) {
-        if (created_at.getTime() <= atMs) waiting.push(newDelivery(id, body));
-        if (waiting.length === COMMANDS_PER_APPEND) await queueWaiting();
-      }
-    }
-    await queueWaiting();
+    const news = await confirm(store, sql, [...new Set(named.flat().map(({ key }) => key))]);
+    const notices = events.flatMap((received, at): Addressing[] => {
+      const { event, brokerId: cause, brokerTimeUs: reported_us } = received;
+      // Of several events that name a version, the first takes it.
+      const versions = (named[at] ?? []).filter(({ key }) => news.delete(key)).map(({ version }) => version);
+      if (versions.length === 0 || event.backfill) return [];
+      const notice = { report: reportOf(event, true), versions, cause, reported_us };
+      return [[notice, takes([WEBHOOK_EVENT], happenedAtMs(received))]];
+    });
+    await queueNotices(store, sql, notices);
   });
 }
+
+/** A retraction, and a confirmation that undoes one, go only to the subscriptions that take retractions. */
+export const fanOutReversals = (store: Store, notices: Notice[]): Promise<void> =>
+  store.transact((sql) =>
+    queueNotices(
+      store,
+      sql,
+      notices.map((notice) => [notice, takes([RETRACTION_EVENT, notice.report.event], notice.reported_us / 1000)]),
+    ),
+  );

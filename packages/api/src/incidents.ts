@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import { EcosystemId, Name, Timestamp } from './names.ts';
+import { WebhookPayload } from './webhooks.ts';
+
+export const INCIDENTS_PER_PAGE = 100;
+
+/** One source's confirmation or retraction. Whether a version is compromised now is for a check to say. */
+export const Incident = z.object({
+  id: z.string(),
+  ...WebhookPayload.omit({ version: true }).shape,
+  source: z.string().describe('Who confirmed or retracted it.'),
+  versions: z.array(z.string()).describe('"*" means every version.'),
+  ranges: z.array(z.string()).describe('Each such as ">=1.2.0 <1.2.5".'),
+  backfill: z.boolean().describe('It was recorded with no webhook.'),
+  compromised_at: Timestamp.nullable(),
+  recorded_at: Timestamp.describe('When Assay stored it. `since` goes by this.'),
+});
+export type Incident = z.infer<typeof Incident>;
+
+export const IncidentQuery = z.object({
+  ecosystem: EcosystemId.optional(),
+  package: Name.optional(),
+  since: Name.optional().describe('Only entries recorded at or after this time, such as 2025-09-08T13:00:00Z.'),
+  cursor: z
+    .string()
+    .regex(/^\d{1,13}-\d{1,15}$/, "must be an earlier page's next_cursor")
+    .optional(),
+});
+export type IncidentQuery = z.infer<typeof IncidentQuery>;
+
+export const IncidentPage = z.object({
+  incidents: z.array(Incident).describe('Newest first.'),
+  next_cursor: z.string().nullable(),
+});
+export type IncidentPage = z.infer<typeof IncidentPage>;

@@ -1,0 +1,37 @@
+import { parseEvent, type Bus } from '@assay/bus';
+import { CONSUMERS, IncidentReversed } from '@assay/contracts';
+import { readEvent } from '@assay/domain';
+import { checkpoint, type Sql } from '@assay/event-store';
+import type { Service } from '@assay/runtime';
+import type { Store } from '../store.ts';
+import { fanOut, fanOutReversals } from './fan-out.ts';
+import { queueDeferred } from './queue.ts';
+
+const CATCH_UP_MS = 5000;
+
+/** Turns events into deliveries, and calls `onQueued` when there may be new ones. */
+export function serveFanOut(service: Service, bus: Bus, db: Sql, store: Store, onQueued: () => void): void {
+  const deferred = service.every(1000, 'queueing large fan-outs', async () => {
+    if (await queueDeferred(store)) wake();
+  });
+  function wake() {
+    onQueued();
+    deferred.wake();
+  }
+
+  bus.consume(CONSUMERS.fanOut, {
+    checkpoint: checkpoint(db, CONSUMERS.fanOut),
+    parse: (json, subject, brokerTime) => readEvent(json, subject, brokerTime).event,
+    apply: (events) => fanOut(store, events).then(wake),
+  });
+  bus.consume(CONSUMERS.reversals, {
+    checkpoint: checkpoint(db, CONSUMERS.reversals),
+    parse: (json) => parseEvent(IncidentReversed, json),
+    async apply(received) {
+      // A retraction can wait for its confirmation only if that has been queued.
+      await bus.caughtUp(CONSUMERS.fanOut, CATCH_UP_MS);
+      const notices = received.map(({ event }) => event);
+      await fanOutReversals(store, notices).then(wake);
+    },
+  });
+}
