@@ -176,6 +176,21 @@ tests:
               summary: Some checks fail inside risk-query.
               runbook: docs/runbook.md#assaychecksfailing
 
+  - name: one replica that is behind is enough
+    interval: 1m
+    input_series:
+      - { series: 'assay_compromise_lag_seconds{instance="a"}', values: 0.2x5 }
+      - { series: 'assay_compromise_lag_seconds{instance="b"}', values: 0.2 4 9 0.2x2 }
+    alert_rule_test:
+      - { alertname: AssayReplicaBehind, eval_time: 1m, exp_alerts: [] }
+      - alertname: AssayReplicaBehind
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations:
+              summary: A replica of risk-query is behind on compromise events, and answers unknown in the place of allow.
+              runbook: docs/runbook.md#assayreplicabehind
+
   - name: a single stuck event is enough
     interval: 1m
     input_series:

@@ -103,8 +103,15 @@ groups:
 
   - name: assay-events
     rules:
+      - alert: AssayReplicaBehind
+        expr: max(assay_compromise_lag_seconds) > 5
+        labels: { severity: critical }
+        annotations:
+          summary: A replica of risk-query is behind on compromise events, and answers unknown in the place of allow.
+          runbook: docs/runbook.md#assayreplicabehind
+
       - alert: AssayCompromisesDelayed
-        expr: max by (service) (assay_consumer_lag_messages{stream="COMPROMISE"}) > 0
+        expr: max by (service) (assay_consumer_lag_messages{stream="COMPROMISE"} or assay_consumer_lag_messages{stream="INCIDENTS"}) > 0
         for: 5m
         labels: { severity: critical }
         annotations:

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { EcosystemId, Name, Timestamp } from './names.ts';
+import { readTime } from './time.ts';
 import { WebhookPayload } from './webhooks.ts';
 
 export const INCIDENTS_PER_PAGE = 100;
@@ -17,10 +18,21 @@ export const Incident = z.object({
 });
 export type Incident = z.infer<typeof Incident>;
 
+function readSince(given: string): string | undefined {
+  // A `+` that is not encoded arrives as a space.
+  const text = given.replace(/(T[\d:.]+) (?=\d\d:?\d\d$)/, '$1+');
+  // The start of Unix time is how programs ask for everything.
+  const ms = readTime(text)?.ms ?? (/^(0|19[0-8]\d-.*)$/.test(text) ? 0 : undefined);
+  return ms === undefined ? undefined : new Date(ms).toISOString();
+}
+
 export const IncidentQuery = z.object({
   ecosystem: EcosystemId.optional(),
   package: Name.optional(),
-  since: Name.optional().describe('Only entries recorded at or after this time, such as 2025-09-08T13:00:00Z.'),
+  since: Name.transform(readSince)
+    .pipe(z.string('must be a time with one reading, such as 2025-09-08T13:00:00Z'))
+    .optional()
+    .describe('Only entries recorded at or after this time, such as 2025-09-08T13:00:00Z.'),
   cursor: z
     .string()
     .regex(/^\d{1,13}-\d{1,15}$/, "must be an earlier page's next_cursor")

@@ -10,3 +10,4 @@ export * from './problems.ts';
 export * from './sbom.ts';
 export * from './usage.ts';
 export * from './webhooks.ts';
+export { readTime } from './time.ts';

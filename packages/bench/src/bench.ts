@@ -7,6 +7,7 @@ import { feedsFolder } from './lib/options.ts';
 import { scoreboard } from './lib/scoreboard.ts';
 import { workload } from './lib/workload.ts';
 import { checks, overload } from './speed/checks.ts';
+import { events } from './speed/events.ts';
 import { duringImport, firstImport, tenTimes } from './speed/imports.ts';
 import { besideSboms, sboms } from './speed/sboms.ts';
 import { loadedStack, type Setting } from './speed/setting.ts';
@@ -22,6 +23,7 @@ const PARTS: Record<string, (setting: Setting) => Promise<void>> = {
   'ten-times': tenTimes,
   'during-import': duringImport,
   overload,
+  events: (setting) => events(setting, receiver),
   webhooks: (setting) => webhooks(setting, receiver),
   soak,
 };

@@ -2,8 +2,17 @@ import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { CompromiseEvent } from '@assay/contracts';
-import { eventually, malware, scratchDir, testStack, writeFeeds } from '@assay/testing';
+import { CompromiseEvent, CONSUMERS, envelope } from '@assay/contracts';
+import {
+  countUnblocked,
+  eventually,
+  malware,
+  publishAll,
+  scratchDir,
+  testStack,
+  untidyEvents,
+  writeFeeds,
+} from '@assay/testing';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { z } from 'zod';
 import { snippets } from './support/docs.ts';
@@ -66,17 +75,101 @@ test("a bare client's event is served whole, merged with other sources, and take
   expect(await chain('lodash', '4.17.21')).toBeNull();
 });
 
-test('events apply in order across replicas, and a repeated id is ignored', async () => {
-  for (let round = 0; round < 20; round++) {
-    for (const verb of ['confirmed', 'retracted'])
-      await stack.nats.publish(`compromise.${verb}`, event('flapping', ['1.0.0'], { id: `${round}` }));
-  }
-  await stack.nats.publish('compromise.confirmed', event('flapping', ['1.0.0'], { id: '0' }));
-  await stack.cli('compromise', 'publish', fileOf(event('flapping', ['2.0.0'])));
-  expect([(await chain('flapping', '1.0.0')).compromised, (await chain('flapping', '2.0.0')).compromised]).toEqual([
-    false,
-    true,
+test('events apply in order across replicas, and a confirmation counts again after a retraction', async () => {
+  const publish = (verb, version, id) => stack.nats.publish(`compromise.${verb}`, event('flapping', [version], { id }));
+  const rounds = Array.from({ length: 200 }, (_, round) => [
+    ...['confirmed', 'retracted'].map((verb) => publish(verb, '1.0.0', `${round}`)),
+    ...['retracted', 'confirmed'].map((verb) => publish(verb, '1.0.1')),
   ]);
+  await Promise.all(rounds.flat());
+  for (const verb of ['confirmed', 'retracted', 'confirmed', 'confirmed']) await publish(verb, '1.0.2', 'one id');
+  await stack.cli('compromise', 'publish', fileOf(event('flapping', ['2.0.0'])));
+  await eventually(async () => expect((await chain('flapping', '2.0.0')).compromised).toBe(true));
+  const chains = await Promise.all(['1.0.0', '1.0.1', '1.0.2'].map((version) => chain('flapping', version)));
+  expect(chains.map(({ compromised }) => compromised)).toEqual([false, true, true]);
+  const logged = await stack.sql(`SELECT count(*)::int FROM risk_query.events WHERE stream LIKE '%flapping%'`);
+  expect(logged).toEqual([{ count: 804 }]);
+});
+
+test('a flood of untidy events is blocked whole, in shared transactions, with counted warnings', async () => {
+  const events = untidyEvents('untidy', 1000);
+  await publishAll(stack, events);
+  const api = await stack.account('platform');
+  await eventually(async () => expect(await countUnblocked(api, events)).toBe(0));
+  expect(await chain('untidy-2', '6.6.6')).toMatchObject({ observed_at: '2025-09-08T13:00:00.000Z' });
+  expect(await stack.cli('dead-letters', 'list')).toEqual([]);
+
+  const [{ commits }] = await stack.sql(
+    `SELECT count(DISTINCT xmin::text)::int AS commits FROM risk_query.events WHERE stream LIKE '%untidy-%'`,
+  );
+  expect(commits).toBeLessThan(500);
+  const metrics = (await Promise.all(['risk-query', 'risk-query-2'].map(stack.metrics))).join('');
+  const counts = [...metrics.matchAll(/^assay_event_warnings_total{field="advisory_url".*} (\d+)/gm)];
+  expect(counts.reduce((sum, [, count]) => sum + Number(count), 0)).toBeGreaterThanOrEqual(600);
+});
+
+test("a replacement leaves a warning, an addition leaves a block, and neither narrows a feed's claim", async () => {
+  const report = (name, versions, more) => event(name, versions, { osv_id: 'PIPE-1', ...more });
+  await stack.nats.publish('compromise.confirmed', [
+    report('minimist', ['1.2.6']),
+    report('minimist', ['1.2.7']),
+    report('Minimist', ['1.2.8'], { additive: true }),
+    report('debug', ['4.4.3'], { source: 'osv', osv_id: 'MAL-debug' }),
+  ]);
+  const verdicts = (name, ...versions) =>
+    Promise.all(versions.map(async (version) => (await stack.api.check(name, version)).verdict));
+  await eventually(async () => expect(await verdicts('debug', '4.4.2', '4.4.3')).toEqual(['block', 'block']));
+  await eventually(async () =>
+    expect(await verdicts('minimist', '1.2.6', '1.2.7', '1.2.8')).toEqual(['warn', 'block', 'block']),
+  );
+  expect((await stack.api.check('minimist', '1.2.6')).note).toContain('pipeline reported this version as malware');
+
+  await stack.cli(
+    'compromise',
+    'retract',
+    fileOf(report('minimist', ['1.2.6'], { source: 'Pipeline', osv_id: 'pipe-1' })),
+  );
+  expect(await verdicts('minimist', '1.2.6', '1.2.7')).toEqual(['allow', 'block']);
+});
+
+test('incidents are listed newest first, filtered and paged, and are not billed', async () => {
+  const api = await stack.account('free');
+  const page = async (query) => (await api.get(`/v1/incidents?${new URLSearchParams(query)}`)).body;
+  const listed = { ecosystem: 'pypi', ranges: ['>=2 <3'], description: 'NUL \0 stays text' };
+  await stack.cli('compromise', 'publish', fileOf(event('Listed_Name', ['1.0'], listed)));
+  await stack.cli('compromise', 'retract', fileOf(event('listed.name', ['1.0'], { ecosystem: 'pypi' })));
+
+  const both = await page({ package: 'LISTED-name' });
+  expect(both).toMatchObject({
+    incidents: [
+      { event: 'supply_chain.retracted', package: 'listed-name', source: 'pipeline', versions: ['1.0'], ranges: [] },
+      { event: 'supply_chain.compromise', ...listed, versions: ['1.0'], backfill: false },
+    ],
+    next_cursor: null,
+  });
+  expect(await page({ since: both.incidents[1].recorded_at })).toEqual(both);
+  expect((await page({ package: 'listed-name', ecosystem: 'npm' })).incidents).toEqual([]);
+  expect((await page({ package: 'debug', since: '0' })).incidents.at(-1)).toMatchObject({
+    source: 'osv',
+    osv_id: 'MAL-debug',
+  });
+
+  const seen = [];
+  for (let pages = 0, cursor = {}; cursor && pages < 50; pages++) {
+    const { incidents, next_cursor } = await page({ ecosystem: 'npm', ...cursor });
+    if (next_cursor) expect(incidents).toHaveLength(100);
+    seen.push(...incidents);
+    cursor = next_cursor && { cursor: next_cursor };
+  }
+  expect(seen.filter(({ source }) => source === 'ledger').map((incident) => incident.package)).toEqual(
+    Array.from({ length: 1000 }, (_, n) => `untidy-${999 - n}`),
+  );
+  expect([...new Set(seen.map(({ ecosystem }) => ecosystem))]).toEqual(['npm']);
+
+  for (const query of ['since=01/02/2024', 'cursor=x', 'ecosystem=nmp', 'package='])
+    expect((await api.get(`/v1/incidents?${query}`)).status).toBe(422);
+  expect((await stack.client().get('/v1/incidents')).status).toBe(401);
+  expect((await api.usage()).account_calls_this_month).toBe(0);
 });
 
 test('a record that is narrowed or withdrawn takes its claim back', async () => {
@@ -135,6 +228,25 @@ test('bad events become dead letters, block nothing, and can be corrected or dro
   });
 });
 
+test('dead letters outlive their stream, go again by the thousand, and replace nothing that is newer', async () => {
+  const events = untidyEvents('refused', 1200);
+  const letterOf = (refused, n) => ({
+    ...envelope('dead-letter', `1-${n}-0`),
+    ...{ subject: 'compromise.confirmed', reason: 'refused once', payload: JSON.stringify(refused), truncated: false },
+  });
+  await Promise.all(events.map((refused, n) => stack.nats.publish('dead-letters.event', letterOf(refused, n))));
+  await stack.nats.publish('compromise.confirmed', { ...events[0], versions: ['7.0.0', '^8.0.0\0'] });
+  await stack.bus.caughtUp(CONSUMERS.incidents, 30_000);
+  expect(await stack.cli('dead-letters', 'list')).toHaveLength(1201);
+  await stack.nats.manager.streams.purge('DEAD_LETTERS');
+
+  const { retried, kept } = JSON.parse((await stack.run(['dead-letters', 'retry', '--all', '--json'])).stdout);
+  expect([retried.length, kept]).toMatchObject([1200, [{ reason: expect.stringContaining('not a version') }]]);
+  expect(await countUnblocked(await stack.account('platform'), events)).toBe(0);
+  expect((await chain('refused-0', '7.0.0')).compromised).toBe(true);
+  expect((await stack.cli('dead-letters', 'drop', '--all')).dropped).toEqual([kept[0].id]);
+});
+
 test('a look-alike that is known malware gets both objects, and an unknown one is a warning', async () => {
   expect(await stack.api.check('reqeusts', '1.0.0')).toMatchObject({
     supported: false,
@@ -182,6 +294,7 @@ test('a rebuild gives the same answers, from the log and from ingest', async () 
     Promise.all(
       [
         ['flapping', '2.0.0'],
+        ['minimist', '1.2.8'],
         ['debug', '4.4.2'],
         ['log4j', '2.14.1'],
       ].map((item) => stack.api.check(...item)),

@@ -23,6 +23,14 @@ import { visitor } from './support/visitor.ts';
 const SECRET = 'a secret from before the upgrade';
 const IDENTITY = ['--issuer', 'https://id.example', '--subject', 'someone'];
 const LOGS = ['metering', 'risk-query', 'webhook-dispatcher'];
+const REFUSED = {
+  ecosystem: 'npm',
+  package: 'lodash',
+  versions: ['4.17.21'],
+  source: 'ledger',
+  advisory_url: '',
+  backfill: true,
+};
 const CHECKS = [
   ['log4j', '2.14.1'],
   ['PyYAML', '5.3'],
@@ -92,8 +100,9 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
     await cli('compromise', 'retract', file({ ...fromFeed, versions: ['*'] }));
 
     const nats = await bareNats(stack.nats_url);
-    await nats.publish('compromise.confirmed', '{"this is cut off').finally(nats.close);
-    await eventually(async () => expect(await cli('dead-letters', 'list')).toHaveLength(1));
+    await nats.publish('compromise.confirmed', '{"this is cut off');
+    await nats.publish('compromise.confirmed', REFUSED).finally(nats.close);
+    await eventually(async () => expect(await cli('dead-letters', 'list')).toHaveLength(2));
     return { team, late, free, reader, revoked, retired, subscription, deleted, cookies: browser.jar };
   }
 
@@ -164,7 +173,7 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
       quotaLeft: '999',
       subscriptions: [{ id: made.subscription }],
       cancelled: Array(2).fill({ status: 'cancelled' }),
-      deadLetters: [{ payload: '{"this is cut off' }],
+      deadLetters: [{ payload: '{"this is cut off' }, { reason: expect.stringContaining('advisory_url') }],
       checks: ['block', 'block', 'block', 'warn', 'block', 'allow', 'allow'].map((verdict) => ({ verdict })),
     });
   });
@@ -237,7 +246,19 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
     );
     expect(receiver.at('/team').at(-1).payload.version).toBe('2.0.0');
     expect(await released.cli('key', 'revoke', key_id)).toMatchObject({ status: 'revoked' });
-    expect(await released.cli('dead-letters', 'drop', '--all')).toEqual({ dropped: [before.deadLetters[0].id] });
+    expect(await released.cli('dead-letters', 'drop', '--all')).toEqual({
+      dropped: before.deadLetters.map(({ id }) => id),
+    });
+  });
+
+  test('the released dead letters are in PostgreSQL, and the one with an empty advisory_url blocks on a retry', async () => {
+    const verdict = async () => (await stack.client(made.reader.api_key).check('lodash', '4.17.21')).verdict;
+    // Each consumer made a copy, at a time of its own.
+    const [cutOff, refused] = before.deadLetters.map((letter) => ({ ...letter, time: expect.any(String) }));
+    expect([await stack.nats.stored('DEAD_LETTERS'), await verdict()]).toEqual([[], 'allow']);
+    expect(await stack.cli('dead-letters', 'list')).toEqual([cutOff, refused]);
+    expect(await stack.cli('dead-letters', 'retry', refused.id)).toEqual({ retried: [refused.id], kept: [] });
+    expect([await stack.cli('dead-letters', 'list'), await verdict()]).toEqual([[cutOff], 'block']);
   });
 
   test("a rollback opens what today's code has added, and can rebuild from it", async () => {
@@ -249,7 +270,25 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
     );
     await stack.client(made.team.api_key).send('DELETE', `/v1/webhooks/${made.deleted}`);
     await stack.cli('key', 'create', '--account', made.team.account_id);
+    const events = ['supply_chain.compromise', 'supply_chain.retracted'];
+    await stack
+      .client(made.late.api_key)
+      .post('/v1/webhooks', { url: `${receiver.url}/wordy`, secret: SECRET, events });
+    const wordy = {
+      ecosystem: 'npm',
+      package: 'wordy',
+      versions: ['1.0.0'],
+      source: 'pipeline',
+      description: 'é'.repeat(500),
+    };
+    for (const verb of ['publish', 'retract']) await stack.cli('compromise', verb, file(wordy));
+    await eventually(async () => {
+      expect(receiver.at('/wordy')).toHaveLength(2);
+      expect((await deliveries(made.team.api_key, made.subscription))[0].status).toBe('delivered');
+    });
     const upgraded = await snapshot();
+    // The release knows nothing of a long description that is stored apart from its deliveries.
+    upgraded.deliveries[0].payload.description = null;
     expect(upgraded.cancelled).toEqual([{ status: 'cancelled' }]);
     await stack.stop();
 

@@ -23,14 +23,14 @@ afterAll(async () => {
   await stack?.stop();
 });
 
-async function subscribe(behaviour, account) {
+async function subscribe(behaviour, account, events = EVENTS) {
   account ??= await stack.account('platform_starter');
   const path = `/${randomUUID()}`;
   if (behaviour) receiver.behaviours.set(path, behaviour);
   const { status, body } = await account.post('/v1/webhooks', {
     url: receiver.url + path,
     secret: SECRET,
-    events: EVENTS,
+    events,
   });
   expect(status).toBe(201);
   made.push({ account, id: body.id });
@@ -264,6 +264,45 @@ test("only a version's first confirmation sends, and only to subscriptions older
     'firsts >=4.0.0 <4.1.0',
     'whole-name *',
   ]);
+});
+
+test("a subscription that asks hears of a version's last retraction, and of its next confirmation, in order", async () => {
+  const plain = await subscribe();
+  const both = await subscribe(undefined, undefined, [...EVENTS, 'supply_chain.retracted']);
+  const retract = (versions, source) =>
+    stack.nats.publish('compromise.retracted', { ecosystem: 'npm', package: 'disputed', versions, source });
+  await confirm('disputed', ['1.0.0']);
+  await confirm('disputed', ['1.0.0'], { source: 'another' });
+  await retract(['1.0.0', '2.0.0'], 'another');
+  await retract(['*'], 'pipeline');
+  await confirm('disputed', ['1.0.0'], { source: 'a third' });
+
+  await eventually(() =>
+    expect(both.received().map(({ payload }) => [payload.event, payload.version, payload.source])).toEqual([
+      ['supply_chain.compromise', '1.0.0', 'pipeline'],
+      ['supply_chain.retracted', '1.0.0', 'pipeline'],
+      ['supply_chain.compromise', '1.0.0', 'a third'],
+    ]),
+  );
+  expect(await plain.queued()).toEqual(['disputed 1.0.0']);
+});
+
+test('a long description arrives whole and signed with every version, and so does the next event', async () => {
+  const { received, log } = await subscribe();
+  const description = '毒'.repeat(20_000);
+  await confirm(
+    'wordy',
+    Array.from({ length: 20 }, (_, n) => `1.0.${n}`),
+    { description },
+  );
+  await confirm('terse', ['1.0.0']);
+  await eventually(() => expect(received()).toHaveLength(21));
+  const wordy = received().filter(({ payload }) => payload.description === description);
+  expect(new Set(wordy.map(({ payload }) => payload.version)).size).toBe(20);
+  const [{ body, payload, headers }] = wordy;
+  expect(body.toString()).toBe(JSON.stringify(payload, Object.keys(payload).sort()).replaceAll('毒', '\\u6bd2'));
+  expect(headers['x-service-signature']).toBe(`sha256=${createHmac('sha256', SECRET).update(body).digest('hex')}`);
+  expect((await log()).deliveries.map((delivery) => delivery.payload)).toContainEqual(payload);
 });
 
 test('feeds send for news only: not for a first import, edits, late old records, replays or a rebuild', async () => {

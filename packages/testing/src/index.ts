@@ -24,3 +24,4 @@ export { eventually } from './wait.ts';
 export { zip64 } from './zip64.ts';
 export { webhookReceiver, type Receiver } from './receiver.ts';
 export { mixedLoad } from './mixed-load.ts';
+export { checkBatch, countUnblocked, publishAll, untidyEvents } from './flood.ts';

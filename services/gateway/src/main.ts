@@ -2,7 +2,6 @@ import { openBus } from '@assay/bus';
 import { runService } from '@assay/runtime';
 import { catalogHandlers } from './api/catalog.ts';
 import { checkHandlers } from './api/checks.ts';
-import { incidentHandlers } from './api/incidents.ts';
 import { apiRoutes } from './api/routes.ts';
 import { sbomHandlers } from './api/sbom.ts';
 import { usageHandlers } from './api/usage.ts';
@@ -21,7 +20,6 @@ await runService('gateway', Settings, async (service, settings) => {
     ...checkHandlers(bus, meter),
     ...sbomHandlers(bus, meter),
     ...catalogHandlers(bus),
-    ...incidentHandlers(bus),
     ...usageHandlers(bus),
     ...webhookHandlers(bus),
   };

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Receiver } from '@assay/testing';
+import type { Receiver, TestStack } from '@assay/testing';
 import { median, timed } from '../lib/load.ts';
 import type { Setting } from './setting.ts';
 
@@ -7,17 +7,21 @@ const EVENTS = 20;
 const SUBSCRIPTIONS = 1000;
 const FAN_OUTS = 3;
 
-async function until(holds: () => boolean | Promise<boolean>): Promise<void> {
-  for (const deadline = Date.now() + 120_000; !(await holds()); await sleep(1))
+export async function until(holds: () => boolean | Promise<boolean>, pauseMs = 1): Promise<void> {
+  for (const deadline = Date.now() + 120_000; !(await holds()); await sleep(pauseMs))
     if (Date.now() > deadline) throw new Error('An event did not arrive');
 }
 
+/** Subscribes a new account `count` times. It returns the function that deletes the subscriptions. */
+export async function subscribe(stack: TestStack, url: string, count: number) {
+  const subscriber = await stack.account('platform_starter');
+  const ids: string[] = [];
+  for (let n = 0; n < count; n++)
+    ids.push((await subscriber.post<{ id: string }>('/v1/webhooks', { url, secret: 'the benchmark secret' })).body.id);
+  return () => Promise.all(ids.map((id) => subscriber.send('DELETE', `/v1/webhooks/${id}`)));
+}
+
 export async function webhooks({ stack, account, board }: Setting, receiver: Receiver): Promise<void> {
-  async function subscribe(count: number) {
-    const subscriber = await stack.account('platform_starter');
-    for (let n = 0; n < count; n++)
-      await subscriber.post('/v1/webhooks', { url: receiver.url, secret: 'the benchmark secret' });
-  }
   const confirm = (version: string) =>
     stack.nats.publish('compromise.confirmed', {
       ecosystem: 'npm',
@@ -26,7 +30,7 @@ export async function webhooks({ stack, account, board }: Setting, receiver: Rec
       source: 'bench',
     });
 
-  await subscribe(1);
+  await subscribe(stack, receiver.url, 1);
   const [served, delivered]: [number[], number[]] = [[], []];
   for (let n = 0; n < EVENTS; n++) {
     await sleep(100 + n * 13);
@@ -45,7 +49,8 @@ export async function webhooks({ stack, account, board }: Setting, receiver: Rec
     board.figure('  slowest', Math.max(...times), 'ms', ['<=', 1000]);
   }
 
-  for (let made = 1; made < SUBSCRIPTIONS; made += 5) await subscribe(Math.min(5, SUBSCRIPTIONS - made));
+  for (let made = 1; made < SUBSCRIPTIONS; made += 5)
+    await subscribe(stack, receiver.url, Math.min(5, SUBSCRIPTIONS - made));
   const ms = await timed(async () => {
     for (let n = 0; n < FAN_OUTS; n++) await confirm(`2.0.${n}`);
     await until(() => receiver.received.length >= EVENTS + FAN_OUTS * SUBSCRIPTIONS);

@@ -28,11 +28,7 @@ export const riskQuery = {
   batches: operation('risk-query.batches', z.array(z.array(CheckTuple)), Bytes),
   cve: operation('risk-query.cve', z.object({ id: z.string() }), CveRecord.nullable()),
   advisory: operation('risk-query.advisory', z.object({ id: z.string() }), AdvisoryRecord.nullable()),
-  incidents: operation(
-    'risk-query.incidents',
-    IncidentQuery.extend({ since: z.iso.datetime().optional() }),
-    IncidentPage,
-  ),
+  incidents: operation('risk-query.incidents', IncidentQuery, IncidentPage),
   /** A page of the dead letters, oldest first. `next` is the `after` of the next page. */
   deadLetters: operation(
     'risk-query.dead-letters',

@@ -74,8 +74,20 @@ function result(name, version, { scope = null, includeCves = false, servedSince 
     freshness: { product: FRESH, npm: FRESH, pypi: FRESH },
     servedSince,
   };
-  return check({ name, version, scope, includeCves }, loaded, { dataset, now: NOW });
+  return check({ name, version, scope, includeCves }, loaded, { dataset, now: NOW, behind: options.behind });
 }
+
+test.each([
+  ['widget', '3.0.1', 'allow', 'unknown'],
+  ['acme:server', '5', 'allow', 'unknown'],
+  ['widget', '2.0.0', 'warn', 'warn'],
+  ['widget', '3.0.0', 'block', 'block'],
+])('%s %s is %s, and %s while events are waiting', (name, version, current, behind) => {
+  const scope = name === 'widget' ? 'npm' : null;
+  const late = result(name, version, { scope, behind: true });
+  expect([result(name, version, { scope }).verdict, late.verdict]).toEqual([current, behind]);
+  expect(/behind/.test(late.note)).toBe(current === 'allow');
+});
 
 describe('resolve', () => {
   test.each([

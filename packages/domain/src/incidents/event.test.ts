@@ -59,7 +59,8 @@ test.each([
   ['feed_record', 'mine'],
 ])('%s: %j is dropped with a warning', (field, value) => {
   const outcome = read({ [field]: value });
-  expect([outcome.event, fieldsOf(outcome), outcome.unread]).toEqual([CLEAN, [field], undefined]);
+  const { ranges = [], ...event } = outcome.event;
+  expect([event, ranges, fieldsOf(outcome), outcome.unread]).toEqual([CLEAN, [], [field], undefined]);
 });
 
 test('an event with no source is still applied', () => {

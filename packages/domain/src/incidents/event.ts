@@ -1,7 +1,6 @@
 // Reads a compromise event as every consumer does. Only the ecosystem, the package and a version are needed.
-import { describeProblems, EcosystemId } from '@assay/api';
+import { describeProblems, EcosystemId, readTime } from '@assay/api';
 import { COMPROMISE_CONFIRMED, COMPROMISE_RETRACTED, CompromiseEvent, MAX_DESCRIPTION_LENGTH } from '@assay/contracts';
-import { readTime } from '@assay/text';
 import { z } from 'zod';
 import { ECOSYSTEMS } from '../ecosystems/index.ts';
 import { fieldsOf, isEmpty, readScope, trimmed, type Warning } from './read-scope.ts';

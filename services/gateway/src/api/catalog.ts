@@ -10,7 +10,9 @@ const SLOW_REQUEST_MS = 10_000;
 const acceptsGzip = (header = '') => /(^|,)\s*(gzip|\*)\s*(,|$|;\s*q=(?!0(\.0*)?\s*(,|$)))/i.test(header);
 const strong = (etag: string) => etag.trim().replace(/^W\//, '');
 
-export function catalogHandlers(bus: Bus): Handlers<'getCoverage' | 'listProducts' | 'getCve' | 'getAdvisory'> {
+export function catalogHandlers(
+  bus: Bus,
+): Handlers<'getCoverage' | 'listProducts' | 'getCve' | 'getAdvisory' | 'listIncidents'> {
   let held: { etag: string; gzip: Buffer; plain?: Promise<Buffer> } | undefined;
 
   async function currentCatalog() {
@@ -21,6 +23,8 @@ export function catalogHandlers(bus: Bus): Handlers<'getCoverage' | 'listProduct
 
   return {
     getCoverage: () => bus.request(riskQuery.coverage, {}, SLOW_REQUEST_MS),
+
+    listIncidents: ({ query }) => bus.request(riskQuery.incidents, query, SLOW_REQUEST_MS),
 
     async listProducts(_request, { request }) {
       const catalog = await currentCatalog();

@@ -1,4 +1,4 @@
-import { ECOSYSTEM_TITLES, type Attempt, type DeliveryPage, type WebhookDelivery } from '@assay/api';
+import { ECOSYSTEM_TITLES, RETRACTION_EVENT, type Attempt, type DeliveryPage, type WebhookDelivery } from '@assay/api';
 import { useEffect, useState } from 'preact/hooks';
 import { api } from '../lib/api.ts';
 import { capitalized } from '../lib/format.ts';
@@ -23,7 +23,7 @@ const outcomeOf = ({ status_code, error }: Attempt) => (status_code ? `HTTP ${st
 const subjectOf = ({ payload }: WebhookDelivery) =>
   payload.source === 'test'
     ? 'Test delivery'
-    : `${payload.package} ${payload.version} on ${ECOSYSTEM_TITLES[payload.ecosystem]}`;
+    : `${payload.package} ${payload.version} on ${ECOSYSTEM_TITLES[payload.ecosystem]}${payload.event === RETRACTION_EVENT ? ', retracted' : ''}`;
 
 function LastAttempt({ delivery: { attempts, next_attempt_at } }: { delivery: WebhookDelivery }) {
   const last = attempts.at(-1);
