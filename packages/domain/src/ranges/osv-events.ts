@@ -1,14 +1,15 @@
 import type { Span } from '@assay/contracts';
-import { compareKeys, LOWEST } from '../versions/key.ts';
+import { compareKeys, LOWEST, type Key } from '../versions/key.ts';
 import type { Scheme } from '../versions/scheme.ts';
 
 export interface OsvEvent {
   introduced?: string;
   fixed?: string;
   last_affected?: string;
+  limit?: string;
 }
 
-type Step = { kind: keyof OsvEvent; version: string };
+type Step = { kind: (typeof KINDS)[number]; version: string };
 
 /** At one version: a fix closes the older interval, a new one may open, and a last affected version closes that. */
 const KINDS = ['fixed', 'introduced', 'last_affected'] as const;
@@ -26,8 +27,41 @@ function inOrder(steps: Step[], scheme: Scheme): Step[] {
 
 const alternates = (steps: Step[]) => steps.every(({ kind }, at) => (kind === 'introduced') === (at % 2 === 0));
 
-/** Turns an OSV range's events into spans. Events that come as tidy pairs stay paired; any others are sorted first. */
+/** Turns an OSV range's events into spans. */
 export function spansOfEvents(events: OsvEvent[], scheme: Scheme): Span[] {
+  const spans = unlimitedSpans(events, scheme);
+  const limit = highestLimit(events, scheme);
+  if (!limit) return spans;
+  const limited = spans.flatMap((span) => below(limit, span, scheme));
+  // A limit that leaves nothing contradicts its own range, and must not clear the versions that the range names.
+  return limited.length > 0 ? limited : spans;
+}
+
+type Limit = { version: string; key: Key };
+
+/** A range holds only versions below one of its limits. One with a `*`, or that cannot be compared, excludes none. */
+function highestLimit(events: OsvEvent[], scheme: Scheme): Limit | undefined {
+  let highest: Limit | undefined;
+  for (const { limit: version } of events) {
+    if (version === undefined) continue;
+    const key = version.includes('*') ? null : scheme.bound(version);
+    if (key === null) return undefined;
+    if (!highest || key > highest.key) highest = { version, key };
+  }
+  return highest;
+}
+
+function below(limit: Limit, span: Span, scheme: Scheme): Span[] {
+  const reaches = (version: string) => (scheme.bound(version) ?? LOWEST) >= limit.key;
+  const start = span.exact ?? span.from;
+  if (start !== undefined && reaches(start)) return [];
+  const { fixed, through, ...open } = span;
+  const end = span.exact ?? fixed ?? through;
+  return span.unversioned || (end !== undefined && !reaches(end)) ? [span] : [{ ...open, fixed: limit.version }];
+}
+
+/** Events that come as tidy pairs stay paired; any others are sorted first. */
+function unlimitedSpans(events: OsvEvent[], scheme: Scheme): Span[] {
   const steps = events.flatMap((event) =>
     (['introduced', 'fixed', 'last_affected'] as const).flatMap((kind) => {
       const version = event[kind];

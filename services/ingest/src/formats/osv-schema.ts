@@ -24,6 +24,7 @@ const Affected = z.object({
           introduced: z.string().optional(),
           fixed: z.string().optional(),
           last_affected: z.string().optional(),
+          limit: optional(z.string()),
         }),
       ),
     }),
