@@ -10,6 +10,7 @@ import type { Sql } from '@assay/event-store';
 import { CLAIM_PREFIX } from './changes.ts';
 
 const PAGE = 500;
+const PAGE_BYTES = 16_000_000;
 /** Applying a message holds up risk-query's event loop, and with it checks, so messages stay well below the limit. */
 const MESSAGE_CHARS = 200_000;
 
@@ -65,8 +66,11 @@ export async function publishPending(db: Sql, bus: Bus, signal: AbortSignal): Pr
   for (;;) {
     signal.throwIfAborted();
     const rows = await db.query<Pending>(
-      `SELECT key, feed, hash, revision, read_ms, backfill, body FROM records
-       WHERE revision > (SELECT revision FROM published) ORDER BY revision LIMIT ${PAGE}`,
+      `WITH page AS (SELECT key, feed, hash, revision, read_ms, backfill, body FROM records
+                     WHERE revision > (SELECT revision FROM published) ORDER BY revision LIMIT ${PAGE}),
+            sized AS (SELECT *, sum(octet_length(body)) OVER (ORDER BY revision) - octet_length(body) AS ahead FROM page)
+       SELECT * FROM sized WHERE revision < ALL (SELECT revision FROM sized WHERE ahead > ${PAGE_BYTES})
+       ORDER BY revision`,
     );
     if (rows.length === 0) return;
     for (const [subject, json] of toMessages(rows)) await bus.publish(subject, json);

@@ -1,7 +1,7 @@
 import type { CompromiseEvent, RecordBody } from '@assay/contracts';
 
 /** Raise this when a format's reader changes, so that the files and live feeds that were read before are read again. */
-export const READER_VERSION = 2;
+export const READER_VERSION = 3;
 
 /** One upstream record, in Assay's own terms. */
 export interface SourceRecord {
@@ -13,11 +13,17 @@ export interface SourceRecord {
   /** Null when nothing in it bears on vulnerabilities, as with a withdrawn record. */
   body: RecordBody | null;
   claims?: CompromiseEvent[];
+  /** Of an OSV record: the ecosystems that it names, whether Assay covers them or not. */
+  ecosystems?: string[];
+  /** The length of the text that it was read from. */
+  chars?: number;
 }
 
 /** A record that could not be read, with its name and the reason. */
 export interface Skipped {
   skipped: string;
+  /** Its id upstream, where that can be told. */
+  id?: string;
 }
 
 export type Item = SourceRecord | Skipped;
@@ -48,6 +54,8 @@ export interface Source {
   maxAgeHours: number | null;
   /** A live feed stores each part as it comes and resumes. A folder's first import is stored all at once. */
   live?: { everyMs: number };
+  /** Changes when the feed's files do, without their being read. */
+  stamp?: string;
   parts(context: ReadContext): AsyncIterable<Part> | Iterable<Part>;
 }
 

@@ -1,7 +1,7 @@
 import type { Span } from '@assay/contracts';
 import { cnaSubjects, complement, parseComparators, parseCpe, productScheme, slugsOf } from '@assay/domain';
 import { z } from 'zod';
-import { parseOrThrow } from './record.ts';
+import { limitSpans, parseOrThrow } from './record.ts';
 
 const Version = z.object({
   version: z.string(),
@@ -99,7 +99,7 @@ export function cnaSpansBeside(nvd: [string, Span][], json: unknown): [string, S
   // NVD's configuration is enough to keep the record.
   if (!json || !Affected.safeParse(json).success) return [];
   const subjects = [...new Set(nvd.map(([subject]) => subject))];
-  return [...cnaSpans(json)].flatMap(([guessed, span]): [string, Span][] => {
+  return [...limitSpans(cnaSpans(json))].flatMap(([guessed, span]): [string, Span][] => {
     const subject = subjects.includes(guessed) ? guessed : subjects.find((known) => isSameProduct(known, guessed));
     return subject && !span.unversioned ? [[subject, { ...span, cna: true }]] : [];
   });

@@ -2,8 +2,10 @@ import { Name, type EcosystemId } from '@assay/api';
 import { canonicalName, registryHash } from '@assay/domain';
 import { z } from 'zod';
 import { readLines, readText, type Bytes } from '../read/bytes.ts';
+import { DOCUMENT, MAX_ROW_CHARS, parseWithin } from '../read/limits.ts';
 import type { Item, SourceRecord } from '../source.ts';
 import { parseOrThrow, Time } from './record.ts';
+import { checkRow } from './rows.ts';
 
 const Row = z.object({ project: Name, download_count: z.number().optional() });
 const Ranking = z.union(
@@ -22,7 +24,7 @@ export const popularRecord = (ecosystem: EcosystemId, names: string[], modifiedM
 });
 
 export async function* readPopular(bytes: Bytes, ecosystem: EcosystemId): AsyncIterable<Item> {
-  const { rows, last_update } = parseOrThrow(Ranking, JSON.parse(await readText(bytes)), 'the list');
+  const { rows, last_update } = parseOrThrow(Ranking, parseWithin(DOCUMENT, await readText(bytes)), 'the list');
   const ranked = [];
   for (const [at, row] of rows.entries()) {
     const parsed = Row.safeParse(typeof row === 'string' ? { project: row } : row);
@@ -41,8 +43,14 @@ export async function* readPopular(bytes: Bytes, ecosystem: EcosystemId): AsyncI
 /** Every name in a registry, one a line. Anything after white space or a comma is ignored. */
 export async function* readRegistry(bytes: Bytes, ecosystem: EcosystemId): AsyncIterable<Item> {
   const shards = new Map<number, number[]>();
-  for await (const lines of readLines(bytes)) {
+  let number = 0;
+  for await (const lines of readLines(bytes, MAX_ROW_CHARS)) {
     for (const line of lines) {
+      const overlong = checkRow(line, ++number);
+      if (overlong) {
+        yield overlong;
+        continue;
+      }
       const name = /^[\s"]*([^\s,;"#]+)/.exec(line)?.[1];
       if (!name) continue;
       const { shard, hash } = registryHash(canonicalName(ecosystem, name));

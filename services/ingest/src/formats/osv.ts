@@ -15,6 +15,7 @@ import {
   versionsIn,
 } from '@assay/domain';
 import { readLines, type Bytes } from '../read/bytes.ts';
+import { RECORD, tooLarge } from '../read/limits.ts';
 import { jsonEntries } from '../read/zip.ts';
 import type { Item, SourceRecord } from '../source.ts';
 import { scoreVector } from './cvss.ts';
@@ -26,6 +27,8 @@ import { isOnWindows } from './text-platform.ts';
 import { textFixesOf } from './text-versions.ts';
 
 const MAX_DETAILS = 4000;
+/** How OSV names an archive's entries. */
+const NAMED_BY_ID = /(?:^|\/)([A-Z]+-[\w.:-]{1,120})\.json$/;
 
 export const osvKey = (id: string) => `osv:${id}`;
 
@@ -91,7 +94,12 @@ function advisoryOf(record: OsvRecord, entries: Covered[], cwes: string[], malwa
 
 export function fromOsv(json: unknown): SourceRecord {
   const record = parseOrThrow(OsvRecord, json);
-  const base = { key: osvKey(record.id), modifiedMs: record.modified, publishedMs: record.published ?? undefined };
+  const base = {
+    key: osvKey(record.id),
+    modifiedMs: record.modified,
+    publishedMs: record.published ?? undefined,
+    ecosystems: record.affected.flatMap((entry) => entry.package?.ecosystem ?? []),
+  };
   const entries = record.withdrawn ? [] : record.affected.flatMap(covered);
   if (entries.length === 0) return { ...base, body: null };
 
@@ -108,7 +116,10 @@ export function fromOsv(json: unknown): SourceRecord {
 }
 
 export async function* readOsvZip(path: string, onRead: (bytes: number) => void): AsyncIterable<Item> {
-  for await (const { name, text } of jsonEntries(path, onRead)) yield readRecord(text, name, fromOsv);
+  for await (const { name, text } of jsonEntries(path, onRead)) {
+    const item = text === null ? { skipped: `${name}: ${tooLarge(RECORD)}` } : readRecord(text, name, fromOsv);
+    yield 'skipped' in item ? { ...item, id: NAMED_BY_ID.exec(name)?.[1] ?? item.id } : item;
+  }
 }
 
 export async function* readOsvLines(bytes: Bytes): AsyncIterable<Item> {
@@ -116,7 +127,7 @@ export async function* readOsvLines(bytes: Bytes): AsyncIterable<Item> {
   for await (const lines of readLines(bytes)) {
     for (const line of lines) {
       number++;
-      if (line.trim() !== '') yield readRecord(line, `line ${number}`, fromOsv);
+      if (line.length > RECORD.bytes || line.trim() !== '') yield readRecord(line, `line ${number}`, fromOsv);
     }
   }
 }

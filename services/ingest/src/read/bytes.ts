@@ -2,11 +2,11 @@ import { createReadStream } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
+import { DOCUMENT, RECORD, tooLarge } from './limits.ts';
 
 export type Bytes = AsyncIterable<Buffer>;
 
 const CHUNK = 256 * 1024;
-const MAX_TEXT_BYTES = 64 * 1024 * 1024;
 
 async function isGzip(path: string): Promise<boolean> {
   const file = await open(path);
@@ -35,26 +35,29 @@ export async function* readBytes(path: string, onRead: (bytes: number) => void =
   }
 }
 
-export async function readText(bytes: Bytes): Promise<string> {
+export async function readText(bytes: AsyncIterable<Uint8Array>, limits = DOCUMENT): Promise<string> {
   const chunks = [];
   let size = 0;
   for await (const chunk of bytes) {
-    if ((size += chunk.length) > MAX_TEXT_BYTES) throw new Error('it is larger than 64 MiB');
+    if ((size += chunk.length) > limits.bytes) throw new Error(tooLarge(limits));
     chunks.push(chunk);
   }
   if (size === 0) throw new Error('it is empty');
   return Buffer.concat(chunks).toString();
 }
 
-/** The lines of a file, many at a time, with any kind of line ending removed. */
-export async function* readLines(bytes: Bytes): AsyncIterable<string[]> {
+/**
+ * The lines of a file, many at a time, with any kind of line ending removed. A line longer than `maxChars` may be cut
+ * short, but stays longer than that, so the caller can tell.
+ */
+export async function* readLines(bytes: Bytes, maxChars = RECORD.bytes): AsyncIterable<string[]> {
   const decoder = new TextDecoder();
   let rest = '';
   for await (const chunk of bytes) {
-    const text = rest + decoder.decode(chunk, { stream: true });
+    const text = decoder.decode(chunk, { stream: true });
     const lines = text.split(text.includes('\r') ? /\r\n?|\n/ : '\n');
+    lines[0] = rest.length > maxChars ? rest : rest + lines[0];
     rest = lines.pop() ?? '';
-    if (rest.length > MAX_TEXT_BYTES) throw new Error('a line is longer than 64 MiB');
     yield lines;
   }
   yield [rest];

@@ -1,4 +1,5 @@
 import type { Bytes } from './bytes.ts';
+import { RECORD } from './limits.ts';
 
 const [QUOTE, BACKSLASH, COMMA] = [0x22, 0x5c, 0x2c];
 const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = [0x7b, 0x7d, 0x5b, 0x5d];
@@ -7,12 +8,15 @@ const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = [0x7b, 0x7d, 0x5b, 
  * Yields the text of each element of one array in a JSON object, without holding the document. It only tracks strings
  * and depth and leaves parsing to JSON.parse, so one malformed element spoils no other. A tokenizing parser in
  * JavaScript would take several times as long as the whole import may.
+ *
+ * An element beyond the limit for a record may be cut short, but stays beyond it, so the caller can tell.
  */
 export async function* arrayElements(bytes: Bytes, property: string): AsyncIterable<string> {
   const opening = new RegExp(`"${property}"\\s*:\\s*$`);
   const state = { depth: 0, inString: false, escaped: false };
   let phase = 'before' as 'before' | 'inside' | 'after';
   let pending: Buffer[] = [];
+  let pendingBytes = 0;
 
   for await (const chunk of bytes) {
     let start = 0;
@@ -21,7 +25,7 @@ export async function* arrayElements(bytes: Bytes, property: string): AsyncItera
         pending.length > 0
           ? Buffer.concat([...pending, chunk.subarray(start, end)]).toString()
           : chunk.toString('utf8', start, end);
-      pending = [];
+      [pending, pendingBytes] = [[], 0];
       start = end + 1;
       return text;
     };
@@ -30,10 +34,13 @@ export async function* arrayElements(bytes: Bytes, property: string): AsyncItera
       if (phase === 'before' && chunk[at] === OPEN_ARRAY && opening.test(text)) phase = 'inside';
       else if (phase === 'inside') {
         if (chunk[at] === CLOSE_ARRAY) phase = 'after';
-        if (text.trim() !== '') yield text;
+        if (text.length > RECORD.bytes || text.trim() !== '') yield text;
       }
     }
-    if (phase !== 'after') pending.push(chunk.subarray(start));
+    if (phase !== 'after' && pendingBytes <= RECORD.bytes) {
+      pending.push(chunk.subarray(start));
+      pendingBytes += chunk.length - start;
+    }
   }
   if (phase === 'before') throw new Error(`it is not a JSON object with a "${property}" array`);
   if (phase === 'inside' || state.depth !== 0) throw new Error('it is cut off');

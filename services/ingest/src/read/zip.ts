@@ -1,9 +1,9 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { crc32, inflateRawSync } from 'node:zlib';
 import yauzl from 'yauzl';
+import { RECORD } from './limits.ts';
 
 const BLOCK = 512 * 1024;
-const MAX_ENTRY_BYTES = 64 * 1024 * 1024;
 
 /** OSV's entries are tiny, so a system call for each header would cost more than the data. This reads by the block. */
 class BlockReader extends yauzl.RandomAccessReader {
@@ -42,11 +42,24 @@ function nextEntry(zip: yauzl.ZipFile): Promise<yauzl.Entry | undefined> {
   });
 }
 
-/** Yields the JSON files in a zip or ZIP64 archive. A damaged entry fails the archive: its content is unknown. */
+/** Stops at the size that the entry declares, so one that lies about it takes no more memory than that. */
+function inflate(stored: Buffer, { fileName, uncompressedSize }: yauzl.Entry): Buffer {
+  const room = Math.max(uncompressedSize + 1, 64);
+  try {
+    return inflateRawSync(stored, { maxOutputLength: room, chunkSize: room });
+  } catch (cause) {
+    throw new Error(`${fileName} is damaged`, { cause });
+  }
+}
+
+/**
+ * Yields the JSON files in a zip or ZIP64 archive. One beyond the limit for a record is not unpacked, and has no text.
+ * A damaged entry fails the archive: its content is unknown.
+ */
 export async function* jsonEntries(
   path: string,
   onRead: (bytes: number) => void,
-): AsyncIterable<{ name: string; text: string }> {
+): AsyncIterable<{ name: string; text: string | null }> {
   const fd = openSync(path, 'r');
   try {
     const reader = new BlockReader(fd);
@@ -54,12 +67,13 @@ export async function* jsonEntries(
     for (let entry = await nextEntry(zip); entry; entry = await nextEntry(zip)) {
       const name = entry.fileName;
       if (!name.endsWith('.json') || name.startsWith('__MACOSX/')) continue;
-      if (Math.max(entry.compressedSize, entry.uncompressedSize) > MAX_ENTRY_BYTES)
-        throw new Error(`${name} is larger than 64 MiB`);
+      if (Math.max(entry.compressedSize, entry.uncompressedSize) > RECORD.bytes) {
+        yield { name, text: null };
+        continue;
+      }
       const { fileDataStart } = await zip.readLocalFileHeaderPromise(entry, { minimal: true });
       const stored = reader.slice(fileDataStart, entry.compressedSize);
-      const limits = { maxOutputLength: MAX_ENTRY_BYTES, chunkSize: Math.max(entry.uncompressedSize + 1, 64) };
-      const data = entry.compressionMethod === 0 ? stored : inflateRawSync(stored, limits);
+      const data = entry.compressionMethod === 0 ? stored : inflate(stored, entry);
       if (crc32(data) !== entry.crc32) throw new Error(`${name} is damaged`);
       onRead(fileDataStart);
       yield { name, text: data.toString().replace(/^\uFEFF/, '') };
