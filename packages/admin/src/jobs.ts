@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ingest, type Job, type JobRequest } from '@assay/contracts';
+import { ingest, type FeedDetails, type Job, type JobRequest } from '@assay/contracts';
 import { Unavailable } from '@assay/runtime';
 import { tableOf } from '@assay/terminal';
 import { printable } from '@assay/text';
@@ -29,17 +29,24 @@ export async function runJob(bus: BusClient, request: JobRequest, onUpdate: (job
 export const failuresOf = ({ feeds }: Job) =>
   feeds.flatMap(({ feed, errors }) => errors.map((error) => `${feed}: ${error}`));
 
-export function describeJob(job: Job): string {
-  const skipped = job.feeds.flatMap(({ feed, skipped: count, skipped_records: named }) => [
+/** A line for each record that a feed skipped, and for each warning. */
+export function remarksOn(found: Pick<FeedDetails, 'feed' | 'skipped' | 'skipped_records' | 'warnings'>): string[] {
+  const { feed, skipped: count = 0, skipped_records: named = [], warnings = [] } = found;
+  return [
     ...named.map((record) => `Skipped ${record}`),
     ...(count > named.length
       ? [`Skipped ${count - named.length} more records of ${feed}. The log of ingest names them.`]
       : []),
-  ]);
+    ...warnings.map((warning) => `Warning: ${warning}`),
+  ].map(printable);
+}
+
+export function describeJob(job: Job): string {
   const failures = failuresOf(job).map((failure) => `Failed, and the data we had stays: ${failure}`);
   return [
     tableOf(job.feeds, 'feed', 'read', 'changed', 'skipped', 'data_date'),
-    ...[...skipped, ...failures].map(printable),
+    ...job.feeds.flatMap(remarksOn),
+    ...failures.map(printable),
   ].join('\n');
 }
 

@@ -1,3 +1,6 @@
+import { execFileSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import {
   cpe,
@@ -51,6 +54,21 @@ describe('one stack, import after import', () => {
     expect(await stack.api.check('acme:tool', '1.0')).toMatchObject({ dataset: 'starter', supported: false });
   });
 
+  const statusOf = async (name) => (await stack.cli('feeds', 'status')).feeds.find(({ feed }) => feed === name);
+
+  test("another ecosystem's archive is refused, the status says why, and the starter set still answers", async () => {
+    const { code } = await refused({
+      'osv/npm/all.zip': [osvRecord('RUSTSEC-1', 'crates.io/some-crate', ['introduced 0'])],
+      'osv-other/own.jsonl': [osvRecord('OWN-1', 'npm/own-widget', ['introduced 0'])],
+    });
+    expect(code).toBe(2);
+    expect(await statusOf('osv-npm')).toMatchObject({ complete: false, error: expect.stringContaining('crates.io') });
+    expect(await stack.api.check('lodash', '4.17.20')).toMatchObject({
+      dataset: 'starter',
+      verdict: expect.not.stringMatching('allow'),
+    });
+  });
+
   test('the first real import replaces it, naming and skipping bad records', async () => {
     const reports = await load({
       'nvd/a.json.gz': nvdFile([
@@ -80,6 +98,7 @@ describe('one stack, import after import', () => {
     expect((await stack.api.check('log4j', '2.14.1')).supported).toBe(false);
     expect((await stack.api.check('chalk', '5.6.1')).supply_chain).toBeNull();
     expect((await stack.cli('feeds', 'status')).feeds.map(({ feed }) => feed)).not.toContain('starter');
+    expect((await stack.run(['feeds', 'status'])).stdout).toContain('Skipped osv/npm/all.zip: GHSA-broken');
   });
 
   test('bad and empty files leave the data we had', async () => {
@@ -142,6 +161,61 @@ describe('one stack, import after import', () => {
     const matches = Array.from({ length: 20_000 }, (_, n) => cpe(`acme:appliance_with_a_long_name_${n}:1.0`));
     await load({ 'nvd/a.json.gz': nvdFile([nvdCve('CVE-2024-3000', matches)]) });
     expect((await stack.api.check('acme:appliance_with_a_long_name_19999', '1.0')).cve_ids).toEqual(['CVE-2024-3000']);
+  });
+
+  test('a catalogue that has shrunk needs --force, and malware that left its archive goes', async () => {
+    const cves = Array.from({ length: 50 }, (_, n) => `CVE-2024-${3000 + n}`);
+    const stays = (day) => osvRecord('GHSA-stays', 'npm/stays', ['introduced 0'], at(day));
+    await load({
+      'kev/kev.json': kevFile(cves, '2024-09-01T00:00:00Z'),
+      'osv/npm/all.zip': [stays('2024-09-01'), malware('MAL-moved', 'npm/moved-away', ['1.0.0'])],
+    });
+    expect((await stack.api.check('moved-away', '1.0.0')).verdict).toBe('block');
+    const cut = await writeFeeds({
+      'kev/kev.json': kevFile(cves.slice(1, 3), '2024-09-02T00:00:00Z'),
+      'osv/npm/all.zip': [stays('2024-09-02')],
+    });
+    const exploited = async () => (await stack.api.get('/v1/cve/CVE-2024-3000')).body.actively_exploited;
+    expect([(await stack.run(['feeds', 'import', cut])).code, await exploited()]).toEqual([2, true]);
+    expect([(await stack.run(['feeds', 'import', cut, '--force'])).code, await exploited()]).toEqual([0, false]);
+    expect((await stack.api.check('moved-away', '1.0.0')).supply_chain).toBeNull();
+  });
+
+  describe('a new feed during which ingest dies', () => {
+    const check = async () => (await stack.api.get('/v1/check?product=acme:tool&version=1.0')).status;
+    /** Reading a pipe that nobody writes to never ends, so ingest is sure to be at that feed when it is killed. */
+    async function importStuck(name) {
+      const dir = await writeFeeds({ 'osv-other/.keep': '' });
+      const pipe = join(dir, 'osv-other', `${name}.jsonl`);
+      execFileSync('mkfifo', [pipe]);
+      return { pipe, importing: stack.run(['feeds', 'import', dir]) };
+    }
+    const attempt = (name, number) =>
+      eventually(async () =>
+        expect(await stack.sql('SELECT FROM ingest.attempts WHERE task LIKE $1', [`osv-${name} %`])).toHaveLength(
+          number,
+        ),
+      );
+
+    test('is given up after three tries, and checks are answered again', async () => {
+      const { importing } = await importStuck('deadly');
+      for (const number of [1, 2, 3]) {
+        await attempt('deadly', number);
+        stack.signal('ingest', 'SIGKILL');
+      }
+      expect(await importing).toMatchObject({ code: 2, stderr: expect.stringContaining('died 3 times') });
+      expect([await check(), (await statusOf('osv-deadly')).error]).toEqual([200, expect.stringContaining('given up')]);
+    });
+
+    test('is no longer waited for once its file is removed', async () => {
+      const { pipe, importing } = await importStuck('removed');
+      await attempt('removed', 1);
+      await eventually(async () => expect(await check()).toBe(503));
+      rmSync(pipe);
+      stack.signal('ingest', 'SIGKILL');
+      expect((await importing).code).toBe(2);
+      await eventually(async () => expect(await check()).toBe(200));
+    });
   });
 });
 

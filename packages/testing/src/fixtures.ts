@@ -52,7 +52,7 @@ export const nvdFile = (vulnerabilities: unknown[]) =>
   JSON.stringify({ totalResults: vulnerabilities.length, format: 'NVD_CVE', vulnerabilities }, null, 1);
 
 export const kevFile = (cves: string[], dateReleased = '2024-06-01T00:00:00.000Z') =>
-  JSON.stringify({ dateReleased, vulnerabilities: cves.map((cveID) => ({ cveID })) });
+  JSON.stringify({ dateReleased, count: cves.length, vulnerabilities: cves.map((cveID) => ({ cveID })) });
 
 export const epssFile = (day: string, scores: Record<string, number>) =>
   [

@@ -1,20 +1,13 @@
-import { setImmediate as breathe } from 'node:timers/promises';
-import { gzipSync } from 'node:zlib';
-import { STARTER_FEED, type FeedReport } from '@assay/contracts';
+import type { FeedReport } from '@assay/contracts';
 import type { Session, Sql } from '@assay/event-store';
 import { counter, Unavailable, type Log } from '@assay/runtime';
 import { messageOf, printable } from '@assay/text';
-import { changesFor, type Circumstances, type Row } from './changes.ts';
-import type { Part, ReadContext, Source, SourceRecord } from './source.ts';
-import { advanceFeed, dropFeed, finishFeed, type FeedRow } from './store/feeds.ts';
-import { knownRecords, removeRecords, writeRows } from './store/records.ts';
-
-const BATCH = 500;
-/** Snapshots are made of few, large records. */
-const SNAPSHOT_BATCH = 50;
-const MAX_NAMED_SKIPS = 20;
-/** What fits in one message of a broker with default limits, once compressed. */
-const MAX_RECORD_BYTES = 900_000;
+import type { Part, ReadContext, Source } from './source.ts';
+import { osvFolderOf } from './sources/osv-folders.ts';
+import { storePart } from './store-part.ts';
+import { finishFeed, type FeedRow } from './store/feeds.ts';
+import { MAX_NAMED_SKIPS, remarksOf } from './store/notes.ts';
+import { knownRecords } from './store/records.ts';
 
 const recordsRead = counter('assay_feed_records_total', 'Feed records read', 'feed', 'outcome');
 
@@ -22,100 +15,53 @@ export interface Importing {
   session: Session;
   log: Log;
   signal: AbortSignal;
+  /** Accepts a file that has shrunk or is largely unreadable. */
+  force: boolean;
   progress: ReadContext['progress'];
   /** Called when there are new rows to publish. */
   committed(): void;
 }
 
-const isTooLarge = ({ body }: Row) =>
-  body !== null && body.length > MAX_RECORD_BYTES / 3 && gzipSync(body).length > MAX_RECORD_BYTES;
+const emptyReport = ({ feed, data_date }: FeedRow): FeedReport => ({
+  feed,
+  read: 0,
+  changed: 0,
+  skipped: 0,
+  skipped_records: [],
+  data_date: data_date?.toISOString() ?? null,
+  errors: [],
+});
 
-/** Returns how many records changed, and the keys of those that are too large to publish. */
-async function storeBatch(sql: Sql, records: SourceRecord[], circumstances: Circumstances) {
-  const known = await knownRecords(
-    sql,
-    records.map(({ key }) => key),
-  );
-  const rows = new Map<string, Row>();
-  const outcome = { changed: 0, tooLarge: [] as string[] };
-  for (const record of records) {
-    const changes = changesFor(record, known.get(record.key), circumstances);
-    if (changes.rows.some(isTooLarge)) outcome.tooLarge.push(record.key);
-    else {
-      for (const row of changes.rows) rows.set(row.key, row);
-      if (changes.changed) outcome.changed += record.entries ?? 1;
-    }
-  }
-  await writeRows(sql, [...rows.values()]);
-  return outcome;
+/** Fails a feed without reading it. */
+export async function failFeed(sql: Sql, source: Source, state: FeedRow, error: string): Promise<FeedReport> {
+  await finishFeed(sql, source, error);
+  return { ...emptyReport(state), errors: [error] };
 }
 
 /** Reads one feed. A fault in its data is reported and returned; a fault of the database, or a stop, is thrown. */
 export async function importFeed(source: Source, state: FeedRow, importing: Importing): Promise<FeedReport> {
-  const { session, log, signal, progress } = importing;
+  const { session, log, signal, force, progress } = importing;
   const { feed } = source;
-  const report: FeedReport = {
-    feed,
-    read: 0,
-    changed: 0,
-    skipped: 0,
-    skipped_records: [],
-    data_date: null,
-    errors: [],
-  };
+  const report = emptyReport(state);
   let dataMs = state.data_date?.getTime() ?? 0;
+  let own = 0;
 
-  function skip(part: Part, what: string) {
-    const named = printable(`${part.name}: ${what}`);
+  const onRead = (entries: number) => void (report.read += entries);
+  function onSkip(named: string) {
     recordsRead.inc({ feed, outcome: 'skipped' });
     if (++report.skipped <= MAX_NAMED_SKIPS) report.skipped_records.push(named);
     if (report.skipped <= 50 * MAX_NAMED_SKIPS) log.warn({ feed, record: named }, 'skipped a bad record');
   }
 
-  async function storePart(sql: Sql, part: Part): Promise<void> {
-    const circumstances = { feed, complete: state.complete, nowMs: Date.now() };
-    const keys: string[] = [];
-    let batch = new Map<string, SourceRecord>();
-    let [good, newestMs] = [0, 0];
-    // One batch is written while the next is read.
-    let writing = Promise.resolve();
-    const flush = async () => {
-      await writing;
-      const records = [...batch.values()];
-      batch = new Map();
-      writing = storeBatch(sql, records, circumstances).then(({ changed, tooLarge }) => {
-        report.changed += changed;
-        for (const key of tooLarge) skip(part, `${key}: it is too large to publish`);
-      });
-      writing.catch(() => {});
-      signal.throwIfAborted();
-    };
-
-    try {
-      for await (const item of part.items()) {
-        report.read += ('entries' in item && item.entries) || 1;
-        if (report.read % 50 === 0) await breathe();
-        if ('skipped' in item) {
-          skip(part, item.skipped);
-          continue;
-        }
-        if (part.snapshot && item.modifiedMs < dataMs) return; // We have a newer copy of the whole feed.
-        if (part.snapshot) keys.push(item.key);
-        if (item.modifiedMs <= circumstances.nowMs) newestMs = Math.max(newestMs, item.modifiedMs);
-        if (batch.size >= (part.snapshot ? SNAPSHOT_BATCH : BATCH) || batch.has(item.key)) await flush();
-        batch.set(item.key, item);
-        good++;
-      }
-      await flush();
-    } finally {
-      await writing;
-    }
-    if (good === 0 && !part.mayBeEmpty) throw new Error('it holds no usable record');
-    if (part.snapshot) report.changed += await removeRecords(sql, feed, keys);
-    if (good > 0 && source.essential && feed !== STARTER_FEED) await dropFeed(sql, STARTER_FEED);
-    await advanceFeed(sql, feed, part.cursor ?? {}, newestMs);
-    recordsRead.inc({ feed, outcome: 'read' }, good);
-    dataMs = Math.max(dataMs, newestMs);
+  async function store(sql: Sql, part: Part): Promise<void> {
+    const storing = { source, complete: state.complete, dataMs, force, signal, onRead, onSkip };
+    const stored = await storePart(sql, part, storing).catch((cause: unknown) => {
+      throw cause instanceof Unavailable ? cause : new Error(part.name, { cause });
+    });
+    recordsRead.inc({ feed, outcome: 'read' }, stored.records);
+    report.changed += stored.changed;
+    own += stored.own;
+    dataMs = Math.max(dataMs, stored.newestMs);
   }
 
   /** Runs `work` in a transaction. When it fails, nothing of it stays, in the database or in the report's counts. */
@@ -138,21 +84,21 @@ export async function importFeed(source: Source, state: FeedRow, importing: Impo
     log.error({ feed, reason: report.errors.at(-1) }, 'could not read a feed, so the data we had stays');
   }
 
-  const store = (sql: Sql, part: Part) =>
-    storePart(sql, part).catch((cause: unknown) => {
-      throw cause instanceof Unavailable ? cause : new Error(part.name, { cause });
-    });
   const modifiedOf = async (keys: string[]) =>
     new Map([...(await knownRecords(session, keys))].map(([key, { modified_ms }]) => [key, modified_ms]));
-  const parts = source.parts({ cursor: state.cursor, signal, progress, modifiedOf });
+  // A file that was refused left no cursor. One that was stored with a warning did, and must be read again.
+  const again = force && (await remarksOf(session, feed)).warnings.length > 0;
+  const parts = source.parts({ cursor: again ? {} : state.cursor, signal, progress, modifiedOf });
 
   if (!state.complete && !source.live) {
     // Answering from a feed with a file missing would call vulnerable versions clean.
     await attempt(async (sql) => {
       for await (const part of parts) await store(sql, part);
       // With a cursor, its files were stored by a replica that died before it could say so.
-      if (report.read === report.skipped && Object.keys(state.cursor).length === 0)
-        throw new Error('its files hold no usable record');
+      if (Object.keys(state.cursor).length > 0) return;
+      if (report.read === report.skipped) throw new Error('its files hold no usable record');
+      const folder = osvFolderOf(feed);
+      if (folder && own === 0) throw new Error(`its files hold no record about ${folder}`);
     });
   } else {
     try {
@@ -162,5 +108,6 @@ export async function importFeed(source: Source, state: FeedRow, importing: Impo
     }
   }
   await finishFeed(session, source, report.errors.join('; ') || null);
-  return { ...report, data_date: dataMs > 0 ? new Date(dataMs).toISOString() : null };
+  const { warnings } = await remarksOf(session, feed);
+  return { ...report, warnings, data_date: dataMs > 0 ? new Date(dataMs).toISOString() : null };
 }

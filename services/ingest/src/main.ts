@@ -4,7 +4,7 @@ import { openDatabase } from '@assay/event-store';
 import { runService } from '@assay/runtime';
 import { Settings } from './settings.ts';
 import { liveSources } from './sources/live/index.ts';
-import { feedStatuses } from './store/feeds.ts';
+import { feedDetails } from './store/feeds.ts';
 import { readJob, submitJob } from './store/jobs.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { worker } from './worker.ts';
@@ -28,7 +28,7 @@ await runService('ingest', Settings, async (service, settings) => {
 
   bus.serve(ingest.submit, (request) => submitJob(db, request).finally(working.wake));
   bus.serve(ingest.job, async ({ id }) => (await readJob(db, id)) ?? { refused: 'unknown_job' as const });
-  bus.serve(ingest.status, async () => ({ feeds: await feedStatuses(db) }));
+  bus.serve(ingest.status, async () => ({ feeds: await feedDetails(db) }));
   bus.serve(ingest.reconcile, () => {
     jobs.reconcileSoon();
     working.wake();

@@ -47,4 +47,38 @@ export const MIGRATIONS: Migration[] = [
         created_at timestamptz NOT NULL DEFAULT clock_timestamp()
       );`,
   },
+  {
+    name: 'feed-checks',
+    sql: `
+      -- The feeds that a job found when it first started. After a crash, the table of feeds holds its additions too.
+      ALTER TABLE jobs ADD COLUMN baseline json;
+
+      -- A row is there while something is being tried, so one that stays was left by a process that died.
+      CREATE TABLE attempts (
+        id uuid PRIMARY KEY,
+        job uuid NOT NULL,
+        task text NOT NULL,
+        started_at timestamptz NOT NULL DEFAULT now()
+      );
+
+      -- Skipped records, and warnings, which have a "skipped" of 0.
+      CREATE TABLE notes (
+        feed text NOT NULL,
+        part text NOT NULL,
+        text text NOT NULL,
+        skipped integer NOT NULL,
+        key text COLLATE "C",
+        noted_ms float8 NOT NULL
+      );
+
+      -- Feeds whose first import failed, and that are no longer waited for.
+      CREATE TABLE refused_feeds (feed text PRIMARY KEY, essential boolean NOT NULL, error text NOT NULL);
+
+      -- OSV records that a file other than a whole archive holds, so that an archive's lack of them means nothing.
+      -- Which file a stored record came from is not known, so all count in a feed that has had such a file.
+      CREATE TABLE side_copies (key text COLLATE "C" PRIMARY KEY, modified_ms float8 NOT NULL);
+      INSERT INTO side_copies SELECT key, modified_ms FROM records WHERE key LIKE 'osv:%' AND feed IN (
+        SELECT feed FROM feeds, jsonb_object_keys(cursor) AS mark
+        WHERE mark LIKE 'file %' AND mark NOT ILIKE 'file osv/%/all.zip');`,
+  },
 ];

@@ -1,20 +1,26 @@
+import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Bus } from '@assay/bus';
-import { MAX_STALENESS_MS, STARTER_FEED, type FeedReport, type Job, type JobRequest } from '@assay/contracts';
+import { MAX_STALENESS_MS, type FeedReport, type Job, type JobRequest } from '@assay/contracts';
 import type { Database, Session } from '@assay/event-store';
 import { Unavailable, type Log } from '@assay/runtime';
 import { messageOf } from '@assay/text';
-import { importFeed } from './import-feed.ts';
+import { attemptCounter, GivenUp } from './attempts.ts';
+import { failFeed, importFeed, type Importing } from './import-feed.ts';
 import { publishPending } from './publisher.ts';
 import { announce, reconcile, type Link } from './reconcile.ts';
 import type { Source } from './source.ts';
 import { popularNpm, starter } from './sources/built-in.ts';
 import { folderSources } from './sources/folder.ts';
-import { dropFeed, expectFeed, listFeeds, rewindForNewReader, type FeedRow } from './store/feeds.ts';
-import { finishJob, nextJob, saveProgress } from './store/jobs.ts';
+import { expectFeed, forgetRefusals, listFeeds, rewindForNewReader, type FeedRow } from './store/feeds.ts';
+import { finishJob, keepBaseline, nextJob, saveProgress, type Baseline } from './store/jobs.ts';
+import { baselineOf, dropUnloaded, isReal, settle } from './waiting.ts';
 
 const RECONCILE_EVERY_MS = 5 * 60_000;
 const PROGRESS_EVERY_MS = 200;
+/** A feed that keeps killing ingest is given up first, so that the job's other feeds are still read. */
+const MAX_DEATHS_PER_FEED = 3;
+const MAX_DEATHS_PER_JOB = 8;
 
 interface Dependencies {
   db: Database;
@@ -27,10 +33,14 @@ interface Dependencies {
   retryAfterMs: number;
 }
 
-const isReal = ({ feed, essential, complete }: FeedRow) => essential && complete && feed !== STARTER_FEED;
+type Work = { id: string; request: JobRequest; baseline: Baseline };
+
+const namesOf = (sources: Source[]) => sources.map(({ feed }) => feed);
 
 /** Does the queued jobs. Every replica runs one, and a lock lets one of them work at a time. */
 export function worker({ db, bus, log, live, scheduled, retryAfterMs }: Dependencies) {
+  const attempts = attemptCounter(db);
+  const configured = scheduled ? live : [];
   let reconciledAtMs = 0;
 
   async function dueSources(): Promise<Source[]> {
@@ -48,24 +58,38 @@ export function worker({ db, bus, log, live, scheduled, retryAfterMs }: Dependen
     return request.scheduled ? dueSources() : live;
   }
 
-  async function runJob(id: string, request: JobRequest, session: Session, link: Link): Promise<FeedReport[]> {
+  async function readFeed(job: Work, source: Source, importing: Importing): Promise<FeedReport> {
+    const { session, force } = importing;
+    if (source.live) await rewindForNewReader(session, source.feed);
+    const state = (await listFeeds(session)).find(({ feed }) => feed === source.feed) as FeedRow;
+    // Other files, or a cursor that has moved on, make it another task.
+    const name = `${source.feed} ${hash('sha1', JSON.stringify([source.stamp, state.cursor]))}`;
+    const task = { job: job.id, name, maxDeaths: MAX_DEATHS_PER_FEED, afresh: force };
+    try {
+      return await attempts.run(task, () => importFeed(source, state, importing));
+    } catch (error) {
+      if (!(error instanceof GivenUp)) throw error;
+      const advice = 'It is tried again in an hour, when its files change, or with --force';
+      return failFeed(session, source, state, `${error.message}, so it was given up. ${advice}`);
+    }
+  }
+
+  async function runJob(job: Work, session: Session, link: Link): Promise<FeedReport[]> {
+    const { id, request, baseline } = job;
     const before = await listFeeds(session);
     const asked = await sourcesFor(request, before);
-    const sources = [...asked, ...(asked.some(({ feed }) => feed === popularNpm.feed) ? [] : [popularNpm])];
-    const configured = scheduled ? live : [];
-    const dropUnloaded = async (except: { feed: string }[]) => {
-      for (const { feed, complete } of await listFeeds(session)) {
-        if (!complete && !except.some((source) => source.feed === feed))
-          await session.transaction((sql) => dropFeed(sql, feed));
-      }
-    };
+    // Reading the built-in list would clear the error of a folder's list, which is for the next import to do.
+    const failing = request.kind !== 'import' && before.some(({ feed, error }) => feed === popularNpm.feed && error);
+    const sources = failing || namesOf(asked).includes(popularNpm.feed) ? asked : [...asked, popularNpm];
 
     // A feed that is no longer asked for is no longer waited for. A start without any feeds asks for nothing new.
-    if (asked.length > 0) await dropUnloaded([...sources, ...configured]);
+    if (asked.length > 0) await dropUnloaded(session, namesOf([...sources, ...configured]));
+    if (request.kind === 'import') await forgetRefusals(session);
     for (const source of [...sources, ...configured]) await expectFeed(session, source);
     await announce(link);
 
     const reports: FeedReport[] = [];
+    const force = request.kind !== 'starter' && request.force === true;
     let savedAtMs = 0;
     for (const [at, source] of sources.entries()) {
       const progress = (step: string, fraction: number) => {
@@ -73,23 +97,33 @@ export function worker({ db, bus, log, live, scheduled, retryAfterMs }: Dependen
         savedAtMs = Date.now();
         saveProgress(db, id, { step, fraction: (at + fraction) / (sources.length + 1) }).catch(() => {});
       };
-      if (source.live) await rewindForNewReader(session, source.feed);
-      const state = (await listFeeds(session)).find(({ feed }) => feed === source.feed) as FeedRow;
       // Publishing overlaps with reading the next feed. If it fails, reconciling takes it up again.
       const committed = () => void link.publish().catch(() => {});
-      const report = await importFeed(source, state, { session, log, signal: link.signal, progress, committed });
+      const report = await readFeed(job, source, { session, log, signal: link.signal, force, progress, committed });
       log.info({ ...report, skipped_records: undefined }, 'read a feed');
       reports.push(report);
     }
 
-    // A failed addition must not stop a service that was answering. A first import with a feed missing must.
-    if (before.some(isReal)) await dropUnloaded([...configured, ...before]);
-    else if (!(await listFeeds(session)).some(isReal)) await dropUnloaded(configured);
+    await settle(session, { baseline, configured: namesOf(configured), asked: namesOf(asked) });
     if (reports.some(({ changed }) => changed > 1000)) await session.query('ANALYZE records (key, feed, revision)');
     await saveProgress(db, id, { step: 'applying', fraction: sources.length / (sources.length + 1) });
     await reconcile(link);
     await sleep(MAX_STALENESS_MS);
     return reports;
+  }
+
+  async function outcomeOf(job: Work, session: Session, link: Link): Promise<Pick<Job, 'feeds' | 'error'>> {
+    try {
+      const task = { job: job.id, name: job.id, maxDeaths: MAX_DEATHS_PER_JOB };
+      return { feeds: await attempts.run(task, () => runJob(job, session, link)), error: null };
+    } catch (err) {
+      if (err instanceof Unavailable || link.signal.aborted) throw err; // The job stays, to be taken up again.
+      log.error({ err }, 'an import failed');
+      // An earlier attempt may have left feeds to wait for. Reconciling, which follows, tells risk-query.
+      await settle(session, { baseline: job.baseline, configured: namesOf(configured), asked: [] });
+      reconciledAtMs = 0;
+      return { feeds: [], error: err instanceof GivenUp ? `The job was given up: ${err.message}` : messageOf(err) };
+    }
   }
 
   async function work(session: Session, signal: AbortSignal): Promise<void> {
@@ -101,15 +135,8 @@ export function worker({ db, bus, log, live, scheduled, retryAfterMs }: Dependen
       const job = await nextJob(session);
       if (!job) return await reconcile(link);
       await saveProgress(db, job.id, { step: 'starting', fraction: 0 });
-      const outcome: Pick<Job, 'feeds' | 'error'> = await runJob(job.id, job.request, session, link).then(
-        (feeds) => ({ feeds, error: null }),
-        (err: unknown) => {
-          if (err instanceof Unavailable || signal.aborted) throw err; // The job stays, to be taken up again.
-          log.error({ err }, 'an import failed');
-          return { feeds: [], error: messageOf(err) };
-        },
-      );
-      await finishJob(session, job.id, outcome);
+      const baseline = await keepBaseline(session, job.id, baselineOf(await listFeeds(session)));
+      await finishJob(session, job.id, await outcomeOf({ ...job, baseline }, session, link));
     } catch (error) {
       if (error instanceof Unavailable) reconciledAtMs = 0;
       throw error;
@@ -122,6 +149,7 @@ export function worker({ db, bus, log, live, scheduled, retryAfterMs }: Dependen
     dueSources,
     reconcileSoon: () => void (reconciledAtMs = 0),
     async step(signal: AbortSignal): Promise<void> {
+      await attempts.strikeEnded();
       if (Date.now() - reconciledAtMs < RECONCILE_EVERY_MS && !(await nextJob(db))) return;
       await db.exclusively('work', (session) => work(session, signal));
     },

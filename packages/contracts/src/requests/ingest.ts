@@ -17,6 +17,16 @@ export const FeedStatus = z.object({
 });
 export type FeedStatus = z.infer<typeof FeedStatus>;
 
+/** A feed as `feeds status` shows it. The previous release leaves out these fields. */
+export const FeedDetails = FeedStatus.extend({
+  /** Records that could not be read, and whose findings are therefore missing. */
+  skipped: z.int().optional(),
+  /** The first few of them, each with its reason. */
+  skipped_records: z.array(z.string()).optional(),
+  warnings: z.array(z.string()).optional(),
+});
+export type FeedDetails = z.infer<typeof FeedDetails>;
+
 export const FeedReport = z.object({
   feed: z.string(),
   read: z.int(),
@@ -26,13 +36,18 @@ export const FeedReport = z.object({
   skipped_records: z.array(z.string()),
   data_date: z.string().nullable(),
   errors: z.array(z.string()),
+  /** What looked wrong in a file that was stored all the same. */
+  warnings: z.array(z.string()).optional(),
 });
 export type FeedReport = z.infer<typeof FeedReport>;
 
+/** Accepts a feed that has shrunk or is largely unreadable, and tries one again that was given up. */
+const force = z.boolean().optional();
+
 export const JobRequest = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('import'), dir: z.string() }),
+  z.object({ kind: z.literal('import'), dir: z.string(), force }),
   /** A scheduled sync leaves out the feeds that are not due. */
-  z.object({ kind: z.literal('sync'), scheduled: z.boolean() }),
+  z.object({ kind: z.literal('sync'), scheduled: z.boolean(), force }),
   z.object({ kind: z.literal('starter') }),
 ]);
 export type JobRequest = z.infer<typeof JobRequest>;
@@ -50,7 +65,7 @@ export type Job = z.infer<typeof Job>;
 export const ingest = {
   submit: operation('ingest.submit', JobRequest, z.object({ id: z.uuid() })),
   job: operation('ingest.job', z.object({ id: z.uuid() }), orRefusal(Job, 'unknown_job')),
-  status: operation('ingest.status', Nothing, z.object({ feeds: z.array(FeedStatus) })),
+  status: operation('ingest.status', Nothing, z.object({ feeds: z.array(FeedDetails) })),
   /** Asks for a comparison of digests soon. */
   reconcile: operation('ingest.reconcile', Nothing, Nothing),
 };

@@ -51,7 +51,8 @@ export async function* readEpss(bytes: Bytes, modifiedMs: number): AsyncIterable
         const block = cve.slice(0, -3);
         const scores = blocks.get(block) ?? [];
         if (scores.push(Number(cve.slice(-3)), values[0], values[1]) === 3) blocks.set(detached(block), scores);
-        if (blocks.size > MAX_BLOCKS) throw new Error(`its CVEs fall into more than ${MAX_BLOCKS} blocks of a thousand`);
+        if (blocks.size > MAX_BLOCKS)
+          throw new Error(`its CVEs fall into more than ${MAX_BLOCKS} blocks of a thousand`);
       } else if (cells.some(Boolean))
         yield { skipped: `line ${number}: "${line.slice(0, 60)}" is not a CVE with two numbers from 0 to 1` };
     }

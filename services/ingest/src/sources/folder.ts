@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, hash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
@@ -11,7 +11,7 @@ import { readNvd } from '../formats/nvd.ts';
 import { readOsvLines, readOsvZip } from '../formats/osv.ts';
 import { readBytes } from '../read/bytes.ts';
 import { MAX_AGE_HOURS, READER_VERSION, type Item, type ReadContext, type Source } from '../source.ts';
-import { OSV_FOLDERS } from './osv-folders.ts';
+import { isWholeArchive, OSV_FOLDERS } from './osv-folders.ts';
 
 type OnRead = (bytes: number) => void;
 
@@ -88,9 +88,9 @@ const LAYOUT: Layout[] = [
 ];
 
 async function fingerprint(path: string): Promise<string> {
-  const hash = createHash('sha256').update(String(READER_VERSION));
-  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) hash.update(chunk as Buffer);
-  return hash.digest('base64url');
+  const sum = createHash('sha256').update(String(READER_VERSION));
+  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) sum.update(chunk as Buffer);
+  return sum.digest('base64url');
 }
 
 async function newestEpss(dir: string, files: string[]): Promise<string[]> {
@@ -101,9 +101,17 @@ async function newestEpss(dir: string, files: string[]): Promise<string[]> {
     .map(({ file }) => file);
 }
 
-function toSource(dir: string, feed: string, layout: Layout, all: string[]): Source {
+async function stampOf(dir: string, files: string[]): Promise<string> {
+  const stats = await Promise.all(files.map((file) => stat(join(dir, file))));
+  return hash('sha1', JSON.stringify([dir, files, stats.map(({ size, mtimeMs }) => [size, mtimeMs])]));
+}
+
+async function toSource(dir: string, feed: string, layout: Layout, found: string[]): Promise<Source> {
+  // A whole archive goes last, so that what the other files hold is known when its gaps are judged.
+  const all = found.toSorted((a, b) => Number(isWholeArchive(feed, a)) - Number(isWholeArchive(feed, b)));
   return {
     feed,
+    stamp: await stampOf(dir, all),
     essential: layout.essential,
     maxAgeHours: layout.maxAgeHours,
     async *parts({ cursor, progress }: ReadContext) {
@@ -153,5 +161,5 @@ export async function folderSources(dir: string): Promise<Source[]> {
   }
   if (feeds.size === 0)
     throw new Error(`${dir} holds no feed files. Expected nvd/, osv/, osv-other/, kev/, epss/ or names/ in it`);
-  return [...feeds].map(([feed, found]) => toSource(dir, feed, found.layout, found.files));
+  return Promise.all([...feeds].map(([feed, found]) => toSource(dir, feed, found.layout, found.files)));
 }

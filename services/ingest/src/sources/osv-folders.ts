@@ -1,5 +1,12 @@
 import { EcosystemId } from '@assay/api';
-import { ECOSYSTEMS } from '@assay/domain';
+import { ECOSYSTEMS, osvFeed } from '@assay/domain';
 
 /** The folders of OSV's bucket that Assay reads: one per ecosystem, and Bitnami's advisories about products. */
 export const OSV_FOLDERS = [...EcosystemId.options.map((id) => ECOSYSTEMS[id].osvName), 'Bitnami'];
+
+/** The folder whose records a feed should hold. Undefined for a feed that may hold any, or none. */
+export const osvFolderOf = (feed: string) => OSV_FOLDERS.find((folder) => osvFeed(folder) === feed);
+
+/** Whether a file, from a folder or live, is the one in which OSV exports all of a feed's records. */
+export const isWholeArchive = (feed: string, name: string) =>
+  osvFolderOf(feed) !== undefined && /(^|\/)all\.zip$/i.test(name);

@@ -1,6 +1,7 @@
-import type { FeedStatus } from '@assay/contracts';
+import type { FeedDetails, FeedStatus } from '@assay/contracts';
 import type { Sql } from '@assay/event-store';
 import { READER_VERSION, type Cursor, type Source } from '../source.ts';
+import { remarksOf } from './notes.ts';
 import { removeRecords } from './records.ts';
 
 export interface FeedRow {
@@ -28,8 +29,21 @@ export async function expectFeed(sql: Sql, { feed, essential, maxAgeHours }: Sou
 
 export async function dropFeed(sql: Sql, feed: string): Promise<void> {
   const dropped = await sql.query('DELETE FROM feeds WHERE feed = $1 RETURNING 1', [feed]);
-  if (dropped.length > 0) await removeRecords(sql, feed);
+  if (dropped.length === 0) return;
+  await removeRecords(sql, feed);
+  await sql.query('DELETE FROM notes WHERE feed = $1', [feed]);
 }
+
+/** Keeps the error of a feed that is about to be dropped, for `feeds status`. */
+export async function rememberRefusal(sql: Sql, feed: string): Promise<void> {
+  await sql.query(
+    `INSERT INTO refused_feeds SELECT feed, essential, error FROM feeds WHERE feed = $1 AND error IS NOT NULL
+     ON CONFLICT (feed) DO UPDATE SET error = excluded.error`,
+    [feed],
+  );
+}
+
+export const forgetRefusals = (sql: Sql) => sql.query('DELETE FROM refused_feeds');
 
 /** Forgets how far an older reader had followed a live feed. Its records answer until they are read again. */
 export async function rewindForNewReader(sql: Sql, feed: string): Promise<void> {
@@ -70,4 +84,15 @@ export async function feedStatuses(sql: Sql): Promise<FeedStatus[]> {
     max_age_hours: row.max_age_hours,
     error: row.error,
   }));
+}
+
+/** The feeds with what was skipped in each, and then those that were refused and never loaded. */
+export async function feedDetails(sql: Sql): Promise<FeedDetails[]> {
+  const details: FeedDetails[] = [];
+  for (const status of await feedStatuses(sql)) details.push({ ...status, ...(await remarksOf(sql, status.feed)) });
+  const refused = await sql.query<Pick<FeedStatus, 'feed' | 'essential' | 'error'>>(
+    'SELECT feed, essential, error FROM refused_feeds WHERE feed NOT IN (SELECT feed FROM feeds) ORDER BY feed',
+  );
+  const nothing = { complete: false, records: 0, data_date: null, synced_at: null, max_age_hours: null };
+  return [...details, ...refused.map((row) => ({ ...row, ...nothing }))];
 }

@@ -31,6 +31,22 @@ export async function saveProgress(sql: Sql, id: string, progress: Job['progress
   ]);
 }
 
+/** How the feeds stood when a job first started. */
+export interface Baseline {
+  feeds: string[];
+  /** Some data was loaded that checks can be answered from. */
+  loaded: boolean;
+}
+
+/** Stores `now` unless an earlier attempt has stored its own, and returns the one that holds. */
+export async function keepBaseline(sql: Sql, id: string, now: Baseline): Promise<Baseline> {
+  const [job] = await sql.query<{ baseline: Baseline }>(
+    'UPDATE jobs SET baseline = coalesce(baseline, $2) WHERE id = $1 RETURNING baseline',
+    [id, JSON.stringify(now)],
+  );
+  return job?.baseline ?? now;
+}
+
 export async function finishJob(sql: Sql, id: string, { feeds, error }: Pick<Job, 'feeds' | 'error'>): Promise<void> {
   await sql.query(`UPDATE jobs SET state = 'done', feeds = $2, error = $3 WHERE id = $1`, [
     id,

@@ -55,6 +55,15 @@ export async function writeRows(sql: Sql, rows: Row[]): Promise<void> {
   );
 }
 
+/** How many upstream entries a feed's records stand for. What ships with Assay is dated 0, and does not count. */
+export async function countEntries(sql: Sql, feed: string): Promise<number> {
+  const [row] = await sql.query<{ entries: number | null }>(
+    'SELECT sum(entries) AS entries FROM records WHERE feed = $1 AND modified_ms > 0',
+    [feed],
+  );
+  return row?.entries ?? 0;
+}
+
 /** Removes a feed's records, except for `keep` and their claims. Returns how many. */
 export async function removeRecords(sql: Sql, feed: string, keep: string[] = []): Promise<number> {
   const removed = await sql.query(
