@@ -4,7 +4,7 @@ import type { Sql } from '@assay/event-store';
 import { changesFor, type Circumstances } from './changes.ts';
 import { tooManyDeparted } from './plausibility.ts';
 import type { SourceRecord } from './source.ts';
-import { archivedRecords, storedCopies } from './store/archives.ts';
+import { expectedKeys, storedCopies } from './store/archives.ts';
 import { knownRecords, writeRows } from './store/records.ts';
 
 const BATCH = 100;
@@ -42,8 +42,8 @@ async function depart(sql: Sql, keys: string[], ecosystem: string, circumstances
 }
 
 /**
- * Takes out of an ecosystem the records that its whole archive no longer holds, with their claims. An archive that is
- * older than our data, or that lacks too much, removes nothing.
+ * Takes out of an ecosystem the records that its whole archive no longer holds, with their claims. An archive that
+ * lacks too much removes nothing.
  */
 export async function removeDeparted(
   sql: Sql,
@@ -51,10 +51,9 @@ export async function removeDeparted(
   circumstances: Circumstances,
   force: boolean,
 ): Promise<{ changed: number; warning?: string }> {
-  const held = await archivedRecords(sql, circumstances.feed, archive.ecosystem);
-  if (held.newestMs > archive.newestMs) return { changed: 0 };
-  const absent = held.keys.filter((key) => !archive.keys.has(key));
-  const warning = force ? undefined : tooManyDeparted(absent, held.keys);
+  const held = await expectedKeys(sql, circumstances.feed, archive.ecosystem, archive.newestMs);
+  const absent = held.filter((key) => !archive.keys.has(key));
+  const warning = force ? undefined : tooManyDeparted(absent, held);
   if (warning) return { changed: 0, warning };
 
   let changed = 0;

@@ -244,6 +244,13 @@ describe('an OSV record that moves', () => {
     expect(await standing()).toEqual(ALL);
   });
 
+  test('leaves an archive that lags behind later records, which stay', async () => {
+    await db.query('UPDATE records SET read_ms = $1', [Date.parse(on('03').modified)]);
+    await load(archive(stays('02'), ...moving('npm/a'), flaw('late', 'npm/late', on('09'))));
+    await load(archive(stays('05')));
+    expect(await standing()).toEqual(['GHSA-late npm:late', ...REST]);
+  });
+
   test('keeps what it says about another ecosystem', async () => {
     const affected = ['npm/a', 'PyPI/a'].flatMap((target) => flaw('x', target).affected);
     await load(archive(stays('03'), ...moving('npm/a', { ...on('03'), affected })));

@@ -13,22 +13,20 @@ export async function noteSideCopies(sql: Sql, records: SourceRecord[]): Promise
 }
 
 /**
- * Of a feed's records that only OSV's export vouches for: the keys of those about its ecosystem, and the newest date
- * that was not in the future.
+ * The keys of a feed's records that an archive of this date should hold. They are about its ecosystem, only OSV's export
+ * vouches for them, and the archive is as new as all such records or was made after they were read.
  */
-export async function archivedRecords(
-  sql: Sql,
-  feed: string,
-  ecosystem: string,
-): Promise<{ keys: string[]; newestMs: number }> {
-  const [found] = await sql.query<{ keys: string[] | null; newest_ms: number | null }>(
-    `SELECT json_agg(key) FILTER (WHERE strpos(body, $2) > 0) AS keys,
-            max(modified_ms) FILTER (WHERE modified_ms <= read_ms) AS newest_ms
-     FROM records r WHERE feed = $1 AND key NOT LIKE '${CLAIM_PREFIX}%'
-       AND modified_ms > coalesce((SELECT modified_ms FROM side_copies WHERE key = r.key), '-Infinity')`,
-    [feed, `"subject":"${ecosystem}:`],
+export async function expectedKeys(sql: Sql, feed: string, ecosystem: string, archiveMs: number): Promise<string[]> {
+  const rows = await sql.query<{ key: string }>(
+    `WITH exported AS (
+       SELECT key, modified_ms, read_ms, strpos(body, $2) > 0 AS is_about FROM records r
+       WHERE feed = $1 AND key NOT LIKE '${CLAIM_PREFIX}%'
+         AND modified_ms > coalesce((SELECT modified_ms FROM side_copies WHERE key = r.key), '-Infinity'))
+     SELECT key FROM exported
+     WHERE is_about AND (read_ms < $3 OR $3 >= (SELECT max(modified_ms) FROM exported WHERE modified_ms <= read_ms))`,
+    [feed, `"subject":"${ecosystem}:`, archiveMs],
   );
-  return { keys: found?.keys ?? [], newestMs: found?.newest_ms ?? 0 };
+  return rows.map(({ key }) => key);
 }
 
 export async function storedCopies(sql: Sql, keys: string[]) {
