@@ -39,7 +39,14 @@ const reasonIn = (json: unknown) =>
   RetiredKey.safeParse(json).data?.detail.message ??
   'that is not an answer from Assay';
 
-export function createClient({ url, apiKey }: { url: string; apiKey: string }) {
+interface Options {
+  url: string;
+  apiKey: string;
+  /** Takes the place of the global `fetch`, for example to go through a proxy. */
+  fetch?: (url: string, init: RequestInit) => Promise<Response>;
+}
+
+export function createClient({ url, apiKey, fetch = globalThis.fetch }: Options) {
   /** Tries again when `Retry-After` asks for a short wait. Such responses are never billed. */
   async function send(endpoint: Endpoint, parts: Parts): Promise<unknown> {
     const { method, upload, ok } = endpoint;

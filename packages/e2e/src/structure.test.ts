@@ -45,5 +45,5 @@ test.each([
   ['packages/api/src/index.ts', ['zod']],
   ['packages/domain/src/index.ts', ['zod']],
   ['packages/client/src/index.ts', ['zod']],
-  ['packages/cli/src/main.ts', ['commander', 'zod']],
+  ['packages/cli/src/main.ts', ['commander', 'undici', 'zod']],
 ])('%s needs only %j', (entry, libraries) => expect(librariesOf(entry)).toEqual(libraries));

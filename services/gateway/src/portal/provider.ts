@@ -1,5 +1,6 @@
 import { Name } from '@assay/api';
 import { Identity } from '@assay/contracts';
+import { proxiedFetch } from '@assay/proxy';
 import * as client from 'openid-client';
 import { z } from 'zod';
 
@@ -26,6 +27,7 @@ const authenticateWith =
 
 /** The authorization code flow. The provider is first asked at a sign-in, so the API starts without it. */
 export function openIdProvider({ issuer, clientId, clientSecret, redirectUri }: Registration) {
+  const fetch = proxiedFetch();
   let known: { configuration: client.Configuration; atMs: number } | undefined;
 
   async function discover(): Promise<client.Configuration> {
@@ -38,6 +40,7 @@ export function openIdProvider({ issuer, clientId, clientSecret, redirectUri }: 
       clientSecret ? authenticateWith(clientSecret) : client.None(),
       {
         timeout: TIMEOUT_S,
+        [client.customFetch]: fetch,
         execute: [
           client.enableNonRepudiationChecks,
           ...(url.protocol === 'http:' ? [client.allowInsecureRequests] : []),

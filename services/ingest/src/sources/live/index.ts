@@ -1,14 +1,14 @@
 import { EcosystemId } from '@assay/api';
 import { osvFeed } from '@assay/domain';
+import { nameListUrls, OSV_FOLDERS, remote, type Remote } from '@assay/feeds';
 import { epssDate, readEpss } from '../../formats/epss.ts';
 import { readKev } from '../../formats/kev.ts';
 import { readPopular, readRegistry } from '../../formats/names.ts';
 import { readBytes } from '../../read/bytes.ts';
-import { nameListUrls, type Settings } from '../../settings.ts';
+import type { Settings } from '../../settings.ts';
 import { MAX_AGE_HOURS, type Item, type Source } from '../../source.ts';
-import { OSV_FOLDERS } from '../osv-folders.ts';
-import { download } from './http.ts';
-import { nvdApi } from './nvd.ts';
+import { download } from './download.ts';
+import { nvdPages } from './nvd.ts';
 import { osvBucket } from './osv.ts';
 
 const MINUTE_MS = 60_000;
@@ -17,23 +17,23 @@ const SLOW_FEED_FACTOR = 6;
 
 /** The live feeds that the settings name. An address of `off` leaves one out. */
 export function liveSources(settings: Settings): Source[] {
-  const retryMs = settings.FEEDS_RETRY_MS;
   const often = { everyMs: settings.FEEDS_SYNC_MINUTES * MINUTE_MS };
   const seldom = { everyMs: often.everyMs * SLOW_FEED_FACTOR };
   const advisories = { essential: true, maxAgeHours: MAX_AGE_HOURS.advisories };
   const names = { essential: false, maxAgeHours: MAX_AGE_HOURS.names, live: seldom };
 
-  const from = (url: string, describe: (address: string) => Source) => (url === 'off' ? [] : [describe(url)]);
+  const from = (url: string, describe: (server: Remote) => Source) =>
+    url === 'off' ? [] : [describe(remote(url, { retryMs: settings.FEEDS_RETRY_MS }))];
   const wholeFile = (
     url: string,
     source: Omit<Source, 'parts'>,
     read: (path: string, name: string) => AsyncIterable<Item>,
   ) =>
-    from(url, () => ({
+    from(url, (server) => ({
       ...source,
       async *parts({ cursor, signal, progress }) {
         progress(source.feed, 0);
-        for await (const { path, etag, name } of download(new URL(url), { signal, retryMs }, cursor.etag)) {
+        for await (const { path, etag, name } of download(server, { signal }, cursor.etag)) {
           yield { name, items: () => read(path, name), cursor: { etag }, snapshot: true };
         }
       },
@@ -64,23 +64,18 @@ export function liveSources(settings: Settings): Source[] {
       ];
     }),
     ...OSV_FOLDERS.flatMap((folder) =>
-      from(settings.OSV_URL, (url) => ({
+      from(settings.OSV_URL, (bucket) => ({
         feed: osvFeed(folder),
         ...advisories,
         live: often,
-        parts: osvBucket(url, folder, retryMs),
+        parts: osvBucket(bucket, folder),
       })),
     ),
-    ...from(settings.NVD_URL, (url) => ({
+    ...from(settings.NVD_URL, () => ({
       feed: 'nvd',
       ...advisories,
       live: { everyMs: settings.NVD_SYNC_MINUTES * MINUTE_MS },
-      parts: nvdApi({
-        url,
-        apiKey: settings.NVD_API_KEY,
-        pauseMs: settings.NVD_PAUSE_MS ?? (settings.NVD_API_KEY ? 700 : 6500),
-        retryMs,
-      }),
+      parts: nvdPages(settings),
     })),
   ];
 }

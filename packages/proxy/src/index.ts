@@ -1,0 +1,1 @@
+export { proxiedFetch } from './fetch.ts';
