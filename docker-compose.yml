@@ -17,6 +17,15 @@ x-environment: &environment
   OTEL_TRACES_SAMPLER:
   OTEL_TRACES_SAMPLER_ARG:
 
+# Only for the services that fetch feeds or sign people in. Webhooks never use a proxy.
+x-proxy: &proxy
+  HTTPS_PROXY:
+  HTTP_PROXY:
+  NO_PROXY:
+  https_proxy:
+  http_proxy:
+  no_proxy:
+
 x-database: &database
   DATABASE_URL: postgres://assay@postgres:5432/assay
   # Apart from the URL, so that it needs no escaping.
@@ -79,7 +88,7 @@ services:
     command: [node, services/gateway/dist/main.js]
     mem_limit: 1g
     environment:
-      <<: *environment
+      <<: [*environment, *proxy]
       PUBLIC_URL: ${PUBLIC_URL:-http://127.0.0.1:${PORT:-8080}}
       OIDC_ISSUER:
       OIDC_CLIENT_ID:
@@ -131,7 +140,7 @@ services:
     command: [node, services/ingest/dist/main.js]
     mem_limit: 1g
     environment:
-      <<: [*environment, *database]
+      <<: [*environment, *database, *proxy]
       FEEDS_LIVE: ${FEEDS_LIVE:-true}
       NVD_API_KEY:
     # Downloads take about 1 GiB. A tmpfs would count against the memory limit.

@@ -40,7 +40,7 @@ services:
   # One replica imports at a time, so a second is only a standby.
   ingest: { replicas: 1, env: {}, extraEnv: [] }
 
-# For every service, such as LOG_LEVEL or OTEL_EXPORTER_OTLP_ENDPOINT.
+# For every service, such as LOG_LEVEL, HTTPS_PROXY or OTEL_EXPORTER_OTLP_ENDPOINT.
 env: {}
 extraEnv: []
 
@@ -134,7 +134,7 @@ networkPolicy:
   oidc: { to: [], ports: [443] }
   # Opened for a service whose `env` names an OTLP endpoint.
   otlp: { to: [], ports: [4317, 4318] }
-  # More egress rules by service, such as a feed mirror for ingest.
+  # More egress rules by service, such as a feed mirror for ingest, or a proxy for ingest and gateway.
   extraEgress: {}
 
 podMonitor:
