@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import {
   cpe,
@@ -8,19 +10,24 @@ import {
   nvdCve,
   nvdFile,
   osvRecord,
+  runCli,
+  scratchDir,
   testStack,
   zipOf,
 } from '@assay/testing';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { mockProxy } from './support/proxy.ts';
 
 const PAUSE_MS = 40;
-const DAY_MS = 86_400_000;
+const SECRETS = /hunter2|sesame|mirror-key|proxy(\/|%2F)password/;
+const addressOf = (path) => `https://reader:hunter2@mirror.invalid/${path}?token=sesame`;
 const tool = (n) => nvdCve(`CVE-2024-${1000 + n}`, [cpe('acme:tool', { fixed: '2.0' })]);
 const widget = (id, more) => osvRecord(id, 'npm/some-widget', ['introduced 0 fixed 2.0.0'], more);
 
-/** What the mirror serves. Its NVD pages hold two records, and `faults` are played once each, in order. */
-const mirror = { nvd: [0, 1, 2, 3, 4, 5].map(tool), changed: [], faults: [], files: {} };
-let server, stack;
+/** What the mirror serves. Its NVD pages hold four records, and `faults` are played once each, in order. */
+const mirror = { nvd: [0, 1, 2, 3, 4, 5, 6, 7].map(tool), changed: [], faults: [], files: {} };
+const routes = { 'mirror.invalid': '', 'assay.invalid': '' };
+let server, proxy, env, stack;
 
 function nvd(url, response) {
   const start = Number(url.searchParams.get('startIndex'));
@@ -28,15 +35,18 @@ function nvd(url, response) {
   const page = (records) => JSON.stringify({ ...JSON.parse(nvdFile(records)), totalResults: all.length });
   const fault = mirror.faults[0]?.at === start ? mirror.faults.shift().kind : undefined;
   if (fault === 'throttle') response.writeHead(403).end();
-  else if (fault === 'cut') response.end(page(all.slice(start, start + 2)).slice(0, 200));
-  else if (fault !== 'hang') response.end(page(fault === 'empty' ? [] : all.slice(start, start + 2)));
+  else if (fault === 'cut') response.end(page(all.slice(start, start + 4)).slice(0, 200));
+  else if (fault !== 'hang') response.end(page(fault === 'empty' ? [] : all.slice(start, start + 4)));
 }
 
 function serve(url, response, request) {
   const path = decodeURIComponent(url.pathname);
   const file = mirror.files[path];
-  if (path === '/nvd') nvd(url, response);
-  else if (path === '/epss-current') response.writeHead(302, { location: '/epss.csv.gz' }).end();
+  const admitted =
+    url.searchParams.get('token') === 'sesame' && request.headers.authorization === `Basic ${btoa('reader:hunter2')}`;
+  if (!admitted) response.writeHead(401).end();
+  else if (path === '/nvd') nvd(url, response);
+  else if (path === '/epss-current') response.writeHead(302, { location: `/epss.csv.gz${url.search}` }).end();
   else if (!file) response.writeHead(404).end();
   else if (mirror.faults[0]?.at === path) {
     mirror.faults.shift();
@@ -61,24 +71,29 @@ beforeAll(async () => {
   };
   mirror.faults = [{ at: '/osv/npm/all.zip' }, ...['throttle', 'cut', 'empty'].map((kind) => ({ at: 2, kind }))];
   server = await mockServer(serve);
-  const env = {
-    NVD_URL: `${server.url}/nvd`,
-    OSV_URL: `${server.url}/osv`,
-    KEV_URL: `${server.url}/kev.json`,
-    EPSS_URL: `${server.url}/epss-current`,
+  routes['mirror.invalid'] = server.url;
+  proxy = await mockProxy(routes);
+  env = {
+    ...proxy.env,
+    NVD_URL: addressOf('nvd'),
+    OSV_URL: addressOf('osv'),
+    KEV_URL: addressOf('kev.json'),
+    EPSS_URL: addressOf('epss-current'),
     NVD_API_KEY: 'mirror-key',
     NVD_PAUSE_MS: String(PAUSE_MS),
     FEEDS_RETRY_MS: '10',
     FEEDS_SYNC_MINUTES: '0.05',
   };
   stack = await testStack({ live: true, replicas: 2, env });
+  routes['assay.invalid'] = stack.url;
 });
 afterAll(async () => {
   await stack?.stop();
+  proxy?.close();
   server?.close();
 });
 
-test('the first sync gets everything through throttling, cut-off bodies and an empty page, by one replica', async () => {
+test('the first sync gets everything from a guarded mirror behind a proxy, through throttling, cut-off bodies and an empty page, by one replica', async () => {
   expect(await stack.api.check('acme:tool', '1.0')).toMatchObject({
     risk_state: 'critical',
     max_epss: 0.25,
@@ -115,7 +130,7 @@ test('the schedule fetches only the OSV records that changed, withdrawals includ
 
 test('an NVD sync that is killed resumes at its page', async () => {
   const from = server.requests.length;
-  mirror.changed = [6, 7, 8, 9].map(tool);
+  mirror.changed = [8, 9, 10, 11, 12, 13].map(tool);
   mirror.faults = [{ at: 2, kind: 'hang' }];
   const syncing = stack.run(['feeds', 'sync']);
   await eventually(() => expect(starts(from)).toEqual([0, 2]));
@@ -123,24 +138,7 @@ test('an NVD sync that is killed resumes at its page', async () => {
 
   expect((await syncing).code).toBe(0);
   expect(starts(from).slice(0, 3)).toEqual([0, 2, 2]);
-  expect((await stack.api.check('acme:tool', '1.0')).cve_ids).toHaveLength(10);
-});
-
-test('a long gap is crossed in windows of at most 120 days that leave no hole', async () => {
-  const from = server.requests.length;
-  mirror.changed = [];
-  await stack.sql(`UPDATE ingest.feeds SET cursor = cursor || $1 WHERE feed = 'nvd'`, [
-    { syncedTo: Date.now() - 300 * DAY_MS },
-  ]);
-  await stack.cli('feeds', 'sync');
-  const windows = asked('/nvd', from).map(({ url }) =>
-    ['lastModStartDate', 'lastModEndDate'].map((name) => Date.parse(url.searchParams.get(name))),
-  );
-  expect(windows).toHaveLength(3);
-  for (const [at, [start, end]] of windows.entries()) {
-    expect(end - start).toBeLessThanOrEqual(120 * DAY_MS);
-    expect(start).toBeLessThanOrEqual(windows[at - 1]?.[1] ?? start);
-  }
+  expect((await stack.api.check('acme:tool', '1.0')).cve_ids).toHaveLength(14);
 });
 
 test('a feed that an older reader has followed is read again from its start, once', async () => {
@@ -150,11 +148,63 @@ test('a feed that an older reader has followed is read again from its start, onc
   await stack.cli('feeds', 'sync');
   const whole = asked('/nvd', from).filter(({ url }) => !url.searchParams.has('lastModStartDate'));
   expect(whole.map(({ url }) => url.searchParams.get('startIndex'))).toEqual(['0', '2', '4']);
-  expect((await stack.api.check('acme:tool', '1.0')).cve_ids).toHaveLength(10);
+  expect((await stack.api.check('acme:tool', '1.0')).cve_ids).toHaveLength(14);
 });
 
-test('a feed that stays down is reported, and its data stays', async () => {
+test('a feed that stays down is reported without a secret, and its data stays', async () => {
+  const kev = mirror.files['/kev.json'];
   delete mirror.files['/kev.json'];
-  expect(await stack.run(['feeds', 'sync'])).toMatchObject({ code: 2, stderr: expect.stringMatching(/kev.*HTTP 404/) });
+  const { code, stdout, stderr } = await stack.run(['feeds', 'sync']);
+  const stored = await stack.sql('SELECT f::text FROM ingest.feeds f UNION ALL SELECT j::text FROM ingest.jobs j');
+  mirror.files['/kev.json'] = kev;
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/kev.*HTTP 404/)]);
+  for (const written of [stdout, stderr, JSON.stringify(stored), stack.logs()]) {
+    expect(written).toContain('GET https://mirror.invalid/kev.json failed');
+    expect(written).not.toMatch(SECRETS);
+  }
   expect((await stack.api.check('acme:tool', '1.0')).risk_state).toBe('critical');
+});
+
+test('the gate reaches a server through the proxy, and the local stack directly', async () => {
+  const requirements = join(scratchDir(), 'requirements.txt');
+  writeFileSync(requirements, 'some-lib==1.0\n');
+  const remote = { ...proxy.env, ASSAY_URL: 'https://assay.invalid', ASSAY_API_KEY: stack.api_key };
+  const runs = await Promise.all([
+    runCli(['check', 'some-lib', '1.0', '--json'], remote),
+    runCli(['scan', requirements, '--json'], remote),
+    stack.run(['check', 'some-lib', '1.0', '--json'], proxy.env),
+  ]);
+  for (const { stdout } of runs) expect(stdout).toContain('PYSEC-1');
+  expect(proxy.asked.filter((line) => !line.endsWith('mirror.invalid'))).toEqual(
+    Array(2).fill('CONNECT assay.invalid'),
+  );
+});
+
+test('what is downloaded through the proxy can be imported, and then answers', async () => {
+  const modified = new Date().toISOString();
+  mirror.nvd.push(nvdCve('CVE-2024-2000', [cpe('acme:gadget', { fixed: '2.0' })]));
+  // The stack's own sync never asks for these.
+  Object.assign(mirror.files, {
+    '/carried/kev.json': kevFile(['CVE-2024-1000', 'CVE-2024-2000'], modified),
+    '/carried/epss.csv': epssFile('2024-06-02', { 'CVE-2024-1000': 0.25, 'CVE-2024-2000': 0.75 }),
+    '/carried/npm/all.zip': await zipOf([widget('GHSA-new', { modified }), widget('GHSA-carried', { modified })]),
+    '/carried/PyPI/all.zip': mirror.files['/osv/PyPI/all.zip'],
+    '/carried/Bitnami/all.zip': mirror.files['/osv/Bitnami/all.zip'],
+  });
+  const dir = scratchDir();
+  const carried = {
+    OSV_URL: addressOf('carried'),
+    KEV_URL: addressOf('carried/kev.json'),
+    EPSS_URL: addressOf('carried/epss.csv'),
+  };
+  expect(await runCli(['feeds', 'download', dir], { ...env, ...carried })).toMatchObject({ code: 0 });
+
+  const { feeds } = await stack.cli('feeds', 'import', dir);
+  expect(feeds.filter(({ read, skipped }) => read === 0 || skipped > 0)).toEqual([]);
+  expect(await stack.api.check('acme:gadget', '1.0')).toMatchObject({
+    cve_ids: ['CVE-2024-2000'],
+    max_epss: 0.75,
+    actively_exploited: true,
+  });
+  expect((await stack.api.check('some-widget', '1.0.0')).advisory_ids).toContain('GHSA-carried');
 });

@@ -1,5 +1,5 @@
 export { feedFiles } from './folder/files.ts';
-export { BadBody, readJson } from './http/body.ts';
+export { BadBody, readText } from './http/body.ts';
 export { isMissing, remote, type Remote } from './http/remote.ts';
 export { nvdApi } from './nvd/api.ts';
 export { FeedSettings, nameListUrls, OSV_FOLDERS } from './settings.ts';

@@ -22,7 +22,7 @@ async function unzipped(path: string): Promise<AsyncIterable<Buffer>> {
 const json =
   (what: string, schema: z.ZodType): Check =>
   async (path) => {
-    const { json: value } = await readJson(await unzipped(path), MAX_JSON_MIB);
+    const value = await readJson(await unzipped(path), MAX_JSON_MIB);
     if (!schema.safeParse(value).success) throw new BadBody(`it is not ${what}`);
   };
 

@@ -32,7 +32,7 @@ async function* nvdDocument(settings: FeedSettings, { signal, progress }: Downlo
   let count = 0;
   yield '{"format":"NVD_CVE","version":"2.0","vulnerabilities":[';
   for await (const { records, fraction } of nvdApi(settings).pages({}, signal)) {
-    yield records.map((record) => `${count++ > 0 ? ',' : ''}\n${JSON.stringify(record)}`).join('');
+    yield records.map((record) => `${count++ > 0 ? ',' : ''}\n${record}`).join('');
     progress(fraction);
   }
   yield `\n],"totalResults":${count}}\n`;

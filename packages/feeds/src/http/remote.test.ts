@@ -18,7 +18,7 @@ function get({ url }, request = {}, apiKey = 'skeleton') {
   const address = `${url.replace('//', '//reader:hunter%2F2%40100%@')}/feeds/?${QUERY}`;
   return remote(address, { retryMs: 1, keys: { apiKey } }).get(
     { signal: new AbortController().signal, ...request },
-    async ({ body, name }) => ({ name, ...(await readJson(body, 1)) }),
+    async ({ body, name }) => ({ name, json: await readJson(body, 1) }),
   );
 }
 

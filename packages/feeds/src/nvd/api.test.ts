@@ -35,7 +35,7 @@ async function nvdWith(records, cursor = {}, before = () => {}) {
     async sync(maxPages = 30) {
       const seen = new Set();
       for await (const page of nvdApi(settings).pages(cursor, new AbortController().signal)) {
-        for (const { cve } of page.records) seen.add(cve.id);
+        for (const record of page.records) seen.add(JSON.parse(record)?.cve?.id);
         Object.assign(cursor, JSON.parse(JSON.stringify(page.cursor)));
         if (--maxPages === 0) break;
       }
@@ -163,6 +163,12 @@ test("a refusal shows NVD's reason, without the key", async () => {
   );
   expect(await nvd.sync().catch(messageOf)).toMatch(/failed: HTTP 404 \(Invalid apiKey \*\*\*\)$/);
   expect(nvd.asked('startIndex')).toHaveLength(1);
+});
+
+test('a record that is nested too deeply does not cost its page', async () => {
+  const page = `{"totalResults":2,"vulnerabilities":[${'['.repeat(50_000)}${']'.repeat(50_000)},{"cve":{"id":"CVE-2026-1"}}]}`;
+  const nvd = await nvdWith([], {}, (_, response) => response.end(page));
+  expect(await nvd.sync()).toEqual([undefined, 'CVE-2026-1']);
 });
 
 test('52x is tried again', async () => {

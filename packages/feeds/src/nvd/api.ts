@@ -25,6 +25,15 @@ function markOf(record: unknown): string {
   return id === undefined ? '' : hash('sha1', id).slice(0, 12);
 }
 
+/** A record that is nested too deeply to be written out becomes `null`, which a reader counts and skips. */
+function textOf(record: unknown): string {
+  try {
+    return JSON.stringify(record);
+  } catch {
+    return 'null';
+  }
+}
+
 function pageIn(json: unknown, { from, next }: Pass) {
   const page = Page.safeParse(json).data;
   if (!page) throw new BadBody('it is not a page of the NVD API');
@@ -54,12 +63,12 @@ export function nvdApi({ NVD_URL, NVD_API_KEY: apiKey, NVD_PAUSE_MS, FEEDS_RETRY
     };
     await sleep(Math.max(0, lastRequestMs + pauseMs - Date.now()), undefined, { signal });
     return api
-      .get({ query, signal }, async ({ body }) => pageIn((await readJson(body, MAX_PAGE_MIB)).json, pass))
+      .get({ query, signal }, async ({ body }) => pageIn(await readJson(body, MAX_PAGE_MIB), pass))
       .finally(() => (lastRequestMs = Date.now()));
   }
 
   return {
-    /** What has changed since a cursor, or everything for an empty one. Records may come more than once. */
+    /** What has changed since a cursor, or everything for an empty one. Records are JSON, and may come twice. */
     async *pages(stored: unknown, signal: AbortSignal) {
       const nowMs = Date.now();
       let cursor = Cursor.parse(stored);
@@ -76,7 +85,7 @@ export function nvdApi({ NVD_URL, NVD_API_KEY: apiKey, NVD_PAUSE_MS, FEEDS_RETRY
         );
         cursor = after.cursor;
         const fraction = total === 0 ? 1 : Math.min(1, (pass.next + records.length) / total);
-        yield { start: pass.next, records, fraction, cursor };
+        yield { start: pass.next, records: records.map(textOf), fraction, cursor };
         if (after.outcome === 'held') return;
         if (after.outcome === 'shifted' && ++restarts > MAX_RESTARTS)
           throw new Error("NVD's pages kept shifting while they were read");

@@ -10,8 +10,7 @@ export function nvdPages(settings: FeedSettings) {
       progress('NVD API', fraction);
       yield {
         name: `the NVD page at ${start}`,
-        items: () =>
-          records.map((record, at) => readRecord(JSON.stringify(record), `record ${start + at + 1}`, fromNvd)),
+        items: () => records.map((record, at) => readRecord(record, `record ${start + at + 1}`, fromNvd)),
         cursor,
         mayBeEmpty: true,
       };

@@ -1,84 +1,114 @@
 import { stat } from 'node:fs/promises';
-import { BadBody, isMissing, readJson, type Remote } from '@assay/feeds';
+import { BadBody, isMissing, readText, type Remote } from '@assay/feeds';
+import { z } from 'zod';
 import { fromOsv, osvKey, readOsvZip } from '../../formats/osv.ts';
 import { readRecord } from '../../formats/record.ts';
-import { readBytes, readLines } from '../../read/bytes.ts';
-import type { Item, Part, ReadContext } from '../../source.ts';
+import type { Cursor, Item, Part, ReadContext } from '../../source.ts';
 import { download } from './download.ts';
+import { fetchIndex, hasLostIds, type Index } from './osv-index.ts';
 
+const HOUR_MS = 3_600_000;
 /** Past this many changes, the archive is quicker than a request each. */
 const MAX_SINGLE_FETCHES = 2000;
 const PARALLEL_FETCHES = 8;
-const MAX_RECORD_MIB = 16;
+const MAX_RECORD_MIB = 8;
 /** Records reach the export out of order, so each sync looks this far behind the last one. */
-const LOOK_BACK_MS = 7 * 86_400_000;
+const LOOK_BACK_MS = 7 * 24 * HOUR_MS;
+/** Only the archive shows what has left a folder. It is read sooner while a listed record cannot be had singly. */
+const ARCHIVE_EVERY_MS = { usually: 24 * HOUR_MS, whileLacking: HOUR_MS };
 /** Where OSV exports records that no longer name an ecosystem, which are typically withdrawn. */
 const NO_ECOSYSTEM = '[EMPTY]';
 
+const Stored = z.object({
+  syncedTo: z.number().optional(),
+  archivedAt: z.number().default(0),
+  etag: z.string().nullish(),
+  index: z.object({ count: z.int(), newestMs: z.number() }).nullish(),
+});
+
+const saving = (cursor: Cursor): Part => ({ name: 'the cursor', items: () => [], cursor, mayBeEmpty: true });
+
+/** The ids that are newer upstream than here, and those that we do not hold at all. */
+async function compare(index: Index | null, context: ReadContext) {
+  const listed = [...(index?.recent ?? [])];
+  const ours = await context.modifiedOf(listed.map(([id]) => osvKey(id)));
+  return {
+    newer: listed.filter(([id, modifiedMs]) => modifiedMs > (ours.get(osvKey(id)) ?? Infinity)).map(([id]) => id),
+    unknown: listed.filter(([id]) => !ours.has(osvKey(id))).map(([id]) => id),
+  };
+}
+
 export function osvBucket(bucket: Remote, ecosystem: string) {
-  /** The ids in a folder that are newer upstream than here, or null when the mirror has no index. */
-  async function changedIds(folder: string, sinceMs: number, context: ReadContext): Promise<string[] | null> {
-    const listed = new Map<string, number>();
-    let valid = 0;
+  async function fetchRecord(folder: string, id: string, signal: AbortSignal): Promise<Item> {
     try {
-      for await (const { path } of download(bucket, {
-        path: [folder, 'modified_id.csv'],
-        signal: context.signal,
-        optional: true,
-      })) {
-        for await (const lines of readLines(readBytes(path))) {
-          for (const [date = '', id = ''] of lines.map((line) => line.trim().split(','))) {
-            const modifiedMs = /^[\w.:-]+$/.test(id) ? Date.parse(date) : NaN;
-            if (modifiedMs > 0) valid++;
-            if (modifiedMs > sinceMs) listed.set(id, modifiedMs);
-          }
-        }
-      }
+      return await bucket.get({ path: [folder, `${id}.json`], signal, optional: true }, async ({ body }) => {
+        const text = await readText(body, MAX_RECORD_MIB);
+        // A body that is cut off is fetched again, not skipped.
+        if (!text.trimEnd().endsWith('}')) throw new BadBody('it is not valid JSON');
+        return readRecord(text, id, fromOsv);
+      });
     } catch (error) {
-      if (!isMissing(error)) throw error;
+      const { cause } = error as Error;
+      if (cause instanceof BadBody) return { skipped: `${id}: ${cause.message}` };
+      if (isMissing(error)) return { skipped: `${id}: listed as modified, but not in the export` };
+      throw error;
     }
-    if (valid === 0) return null;
-    const ours = await context.modifiedOf([...listed.keys()].map(osvKey));
-    const unknown = folder === NO_ECOSYSTEM ? Infinity : -1;
-    return [...listed].filter(([id, modifiedMs]) => modifiedMs > (ours.get(osvKey(id)) ?? unknown)).map(([id]) => id);
   }
 
-  async function* singles(folder: string, ids: string[], signal: AbortSignal): AsyncIterable<Part> {
-    const fetchOne = (id: string): Promise<Item> =>
-      bucket
-        .get({ path: [folder, `${id}.json`], signal, optional: true }, async ({ body }) =>
-          // A body that is cut off is fetched again, not skipped.
-          readRecord((await readJson(body, MAX_RECORD_MIB)).text, id, fromOsv),
-        )
-        .catch((error: unknown) => {
-          const { cause } = error as Error;
-          if (cause instanceof BadBody) return { skipped: `${id}: ${cause.message}` };
-          if (!isMissing(error)) throw error;
-          return { skipped: `${id}: listed as modified, but not in the export` };
-        });
+  /** Returns whether any was skipped. */
+  async function* singles(folder: string, ids: string[], signal: AbortSignal): AsyncGenerator<Part, boolean> {
+    let lacking = false;
     for (let at = 0; at < ids.length; at += PARALLEL_FETCHES) {
-      const items = await Promise.all(ids.slice(at, at + PARALLEL_FETCHES).map(fetchOne));
+      const items = await Promise.all(
+        ids.slice(at, at + PARALLEL_FETCHES).map((id) => fetchRecord(folder, id, signal)),
+      );
+      lacking ||= items.some((item) => 'skipped' in item);
       yield { name: `${folder} records`, items: () => items, mayBeEmpty: true };
+    }
+    return lacking;
+  }
+
+  async function* archive(known: unknown, { signal, progress }: ReadContext): AsyncIterable<Part> {
+    const name = `${ecosystem}/all.zip`;
+    progress(name, 0);
+    for await (const { path, etag } of download(bucket, { path: [ecosystem, 'all.zip'], signal }, known)) {
+      const { size } = await stat(path);
+      yield { name, items: () => readOsvZip(path, (bytes) => progress(name, bytes / size)), cursor: { etag } };
     }
   }
 
   return async function* parts(context: ReadContext): AsyncIterable<Part> {
-    const { cursor, signal, progress } = context;
+    const { signal } = context;
     const startedMs = Date.now();
-    const sinceMs = typeof cursor.syncedTo === 'number' ? cursor.syncedTo - LOOK_BACK_MS : undefined;
-    const changed = sinceMs === undefined ? null : await changedIds(ecosystem, sinceMs, context);
+    const stored = Stored.parse(context.cursor);
+    const sinceMs = (stored.syncedTo ?? startedMs) - LOOK_BACK_MS;
+    const index = await fetchIndex(bucket, ecosystem, sinceMs, signal);
+    const { newer, unknown } = await compare(index, context);
 
-    if (changed && changed.length <= MAX_SINGLE_FETCHES) yield* singles(ecosystem, changed, signal);
-    else {
-      progress(`${ecosystem}/all.zip`, 0);
-      for await (const { path, etag } of download(bucket, { path: [ecosystem, 'all.zip'], signal }, cursor.etag)) {
-        const { size } = await stat(path);
-        const name = `${ecosystem}/all.zip`;
-        yield { name, items: () => readOsvZip(path, (bytes) => progress(name, bytes / size)), cursor: { etag } };
-      }
+    const lost = index && stored.index && hasLostIds(stored.index, index, unknown);
+    // Storing the records that joined hides the loss, so it is noted first.
+    if (lost) yield saving({ archivedAt: 0 });
+
+    // Single records come first, so that an archive that fails holds up no new advisory.
+    const singly = index && stored.syncedTo !== undefined && newer.length + unknown.length <= MAX_SINGLE_FETCHES;
+    const fetched = new Set(singly ? [...unknown, ...newer] : []);
+    const lacking = yield* singles(ecosystem, [...fetched], signal);
+    if (stored.syncedTo !== undefined) {
+      const withdrawn = await compare(await fetchIndex(bucket, NO_ECOSYSTEM, sinceMs, signal), context);
+      yield* singles(NO_ECOSYSTEM, withdrawn.newer, signal);
     }
-    if (sinceMs !== undefined)
-      yield* singles(NO_ECOSYSTEM, (await changedIds(NO_ECOSYSTEM, sinceMs, context)) ?? [], signal);
-    yield { name: 'the cursor', items: () => [], cursor: { syncedTo: startedMs }, mayBeEmpty: true };
+
+    if (!singly || lost || startedMs - stored.archivedAt >= ARCHIVE_EVERY_MS[lacking ? 'whileLacking' : 'usually']) {
+      yield* archive(stored.etag, context);
+      yield saving({ archivedAt: startedMs });
+      // The archive may be older than the index.
+      const behind = await compare(index, context);
+      yield* singles(
+        ecosystem,
+        [...behind.unknown, ...behind.newer].filter((id) => !fetched.has(id)),
+        signal,
+      );
+    }
+    yield saving({ syncedTo: startedMs, index: index && { count: index.count, newestMs: index.newestMs } });
   };
 }
