@@ -36,8 +36,11 @@ const text =
   };
 
 const Rows = z.array(z.unknown()).nonempty();
+const Kev = z
+  .object({ count: z.coerce.number().default(0), vulnerabilities: Rows })
+  .refine(({ count, vulnerabilities }) => vulnerabilities.length >= count);
 
-export const checkKev = json('the KEV catalogue', z.object({ vulnerabilities: Rows }));
+export const checkKev = json('the whole KEV catalogue', Kev);
 export const checkPopular = json('a list of popular names', z.union([Rows, z.object({ rows: Rows })]));
 export const checkEpss = text('a table of EPSS scores', /percentile[^]*\bCVE-\d/i);
 export const checkNames = text('a list of names', /^\s*[^\s<{[]/);

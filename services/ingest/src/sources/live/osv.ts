@@ -14,14 +14,15 @@ const PARALLEL_FETCHES = 8;
 const MAX_RECORD_MIB = 8;
 /** Records reach the export out of order, so each sync looks this far behind the last one. */
 const LOOK_BACK_MS = 7 * 24 * HOUR_MS;
-/** Only the archive shows what has left a folder. It is read sooner while a listed record cannot be had singly. */
-const ARCHIVE_EVERY_MS = { usually: 24 * HOUR_MS, whileLacking: HOUR_MS };
+/** Only the archive shows what has left a folder, and only one that is as new as the index. */
+const ARCHIVE_AGAIN_MS = { usually: 24 * HOUR_MS, soon: HOUR_MS };
 /** Where OSV exports records that no longer name an ecosystem, which are typically withdrawn. */
 const NO_ECOSYSTEM = '[EMPTY]';
 
 const Stored = z.object({
   syncedTo: z.number().optional(),
   archivedAt: z.number().default(0),
+  archiveLagged: z.boolean().default(false),
   etag: z.string().nullish(),
   index: z.object({ count: z.int(), newestMs: z.number() }).nullish(),
 });
@@ -68,13 +69,23 @@ export function osvBucket(bucket: Remote, ecosystem: string) {
     return lacking;
   }
 
-  async function* archive(known: unknown, { signal, progress }: ReadContext): AsyncIterable<Part> {
+  /** Returns the date of its newest record, or 0 when it has not changed. */
+  async function* archive(known: unknown, { signal, progress }: ReadContext): AsyncGenerator<Part, number> {
     const name = `${ecosystem}/all.zip`;
+    const nowMs = Date.now();
+    let newestMs = 0;
     progress(name, 0);
     for await (const { path, etag } of download(bucket, { path: [ecosystem, 'all.zip'], signal }, known)) {
       const { size } = await stat(path);
-      yield { name, items: () => readOsvZip(path, (bytes) => progress(name, bytes / size)), cursor: { etag } };
+      async function* items() {
+        for await (const item of readOsvZip(path, (bytes) => progress(name, bytes / size))) {
+          if ('modifiedMs' in item && item.modifiedMs <= nowMs) newestMs = Math.max(newestMs, item.modifiedMs);
+          yield item;
+        }
+      }
+      yield { name, items, cursor: { etag } };
     }
+    return newestMs;
   }
 
   return async function* parts(context: ReadContext): AsyncIterable<Part> {
@@ -98,10 +109,10 @@ export function osvBucket(bucket: Remote, ecosystem: string) {
       yield* singles(NO_ECOSYSTEM, withdrawn.newer, signal);
     }
 
-    if (!singly || lost || startedMs - stored.archivedAt >= ARCHIVE_EVERY_MS[lacking ? 'whileLacking' : 'usually']) {
-      yield* archive(stored.etag, context);
-      yield saving({ archivedAt: startedMs });
-      // The archive may be older than the index.
+    const againMs = ARCHIVE_AGAIN_MS[lacking || stored.archiveLagged ? 'soon' : 'usually'];
+    if (!singly || lost || startedMs - stored.archivedAt >= againMs) {
+      const newestMs = yield* archive(stored.etag, context);
+      yield saving({ archivedAt: startedMs, archiveLagged: newestMs < (index?.newestMs ?? 0) });
       const behind = await compare(index, context);
       yield* singles(
         ecosystem,
