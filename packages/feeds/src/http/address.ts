@@ -28,7 +28,7 @@ export function parseAddress(text: string, keys: Record<string, string> = {}) {
 
   return {
     /** The address's own query is kept letter for letter, since it may be signed. */
-    urlOf({ path = [], query = {} }: Target): URL {
+    urlOf: ({ path = [], query = {} }: Target): URL => {
       const url = new URL(base);
       if (path.length > 0) url.pathname = [url.pathname.replace(/\/$/, ''), ...path.map(encodeURIComponent)].join('/');
       const kept = pairs.filter((pair) => !Object.hasOwn(query, pair.split('=')[0] ?? ''));
