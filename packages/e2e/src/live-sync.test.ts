@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -51,8 +52,8 @@ function serve(url, response, request) {
   else if (mirror.faults[0]?.at === path) {
     mirror.faults.shift();
     response.writeHead(200, { 'content-length': file.length }).write(file.slice(0, 20), () => response.destroy());
-  } else if (request.headers['if-none-match'] === `"${file.length}"`) response.writeHead(304).end();
-  else response.writeHead(200, { etag: `"${file.length}"` }).end(file);
+  } else if (request.headers['if-none-match'] === `"${hash('sha1', file)}"`) response.writeHead(304).end();
+  else response.writeHead(200, { etag: `"${hash('sha1', file)}"` }).end(file);
 }
 
 const asked = (path, from = 0) =>
@@ -126,6 +127,21 @@ test('the schedule fetches only the OSV records that changed, withdrawals includ
   expect(asked('/osv/[EMPTY]/GHSA-of-another-ecosystem.json')).toEqual([]);
   expect(asked('/kev.json', from)[0].headers['if-none-match']).toBeDefined();
   expect(starts(from)).toEqual([]);
+});
+
+test('a record that leaves for another ecosystem is dropped, although another joins at the same time', async () => {
+  const advisories = async () => (await stack.api.check('some-widget', '1.0.0')).advisory_ids.toSorted();
+  const kept = JSON.parse(mirror.files['/osv/npm/GHSA-new.json']);
+  for (const id of ['GHSA-moving', 'GHSA-joining']) {
+    const records = [widget(id, { modified: new Date().toISOString() }), kept];
+    Object.assign(mirror.files, {
+      '/osv/npm/all.zip': await zipOf(records),
+      '/osv/npm/modified_id.csv': records.map((record) => `${record.modified},${record.id}`).join('\n'),
+      [`/osv/npm/${id}.json`]: JSON.stringify(records[0]),
+    });
+    await stack.cli('feeds', 'sync');
+    expect(await advisories()).toEqual([id, 'GHSA-new']);
+  }
 });
 
 test('an NVD sync that is killed resumes at its page', async () => {

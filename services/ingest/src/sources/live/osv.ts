@@ -3,6 +3,7 @@ import { BadBody, isMissing, readText, type Remote } from '@assay/feeds';
 import { z } from 'zod';
 import { fromOsv, osvKey, readOsvZip } from '../../formats/osv.ts';
 import { readRecord } from '../../formats/record.ts';
+import { RECORD } from '../../read/limits.ts';
 import type { Cursor, Item, Part, ReadContext } from '../../source.ts';
 import { download } from './download.ts';
 import { fetchIndex, hasLostIds, type Index } from './osv-index.ts';
@@ -11,7 +12,6 @@ const HOUR_MS = 3_600_000;
 /** Past this many changes, the archive is quicker than a request each. */
 const MAX_SINGLE_FETCHES = 2000;
 const PARALLEL_FETCHES = 8;
-const MAX_RECORD_MIB = 8;
 /** Records reach the export out of order, so each sync looks this far behind the last one. */
 const LOOK_BACK_MS = 7 * 24 * HOUR_MS;
 /** Only the archive shows what has left a folder, and only one that is as new as the index. */
@@ -43,15 +43,15 @@ export function osvBucket(bucket: Remote, ecosystem: string) {
   async function fetchRecord(folder: string, id: string, signal: AbortSignal): Promise<Item> {
     try {
       return await bucket.get({ path: [folder, `${id}.json`], signal, optional: true }, async ({ body }) => {
-        const text = await readText(body, MAX_RECORD_MIB);
+        const text = await readText(body, RECORD.bytes / 2 ** 20);
         // A body that is cut off is fetched again, not skipped.
         if (!text.trimEnd().endsWith('}')) throw new BadBody('it is not valid JSON');
         return readRecord(text, id, fromOsv);
       });
     } catch (error) {
       const { cause } = error as Error;
-      if (cause instanceof BadBody) return { skipped: `${id}: ${cause.message}` };
-      if (isMissing(error)) return { skipped: `${id}: listed as modified, but not in the export` };
+      if (cause instanceof BadBody) return { skipped: `${id}: ${cause.message}`, id };
+      if (isMissing(error)) return { skipped: `${id}: listed as modified, but not in the export`, id };
       throw error;
     }
   }
