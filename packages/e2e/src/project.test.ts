@@ -63,6 +63,7 @@ test('no migration has changed', () => {
   expect(lines).toMatchInlineSnapshot(`
     [
       "ingest feeds 50f35a523d48",
+      "ingest feed-checks d006e2030fd0",
       "metering event-log c65af987649d",
       "metering ledger a64514191ec9",
       "metering sign-ins e8eb12d96a15",
@@ -70,7 +71,12 @@ test('no migration has changed', () => {
       "riskQuery changes 143305f4e709",
       "riskQuery advisories 0b1e80f6b94c",
       "riskQuery row formats 33d3e37e7901",
+      "riskQuery checkpoints 480d6bfe11ce",
+      "riskQuery dead letters 31b326d9e5b4",
+      "riskQuery events by time 1842fb42885d",
+      "riskQuery cleared versions 2d006064eb32",
       "dispatcher event-log c65af987649d",
+      "dispatcher checkpoints 480d6bfe11ce",
     ]
   `);
 });

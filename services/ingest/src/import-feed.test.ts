@@ -224,6 +224,11 @@ describe('an OSV record that moves', () => {
     ],
     ['is absent from a newer archive', archive(stays('03')), REST],
     ['is absent from an older archive', archive(stays('01')), ALL],
+    [
+      'is absent from an archive of other records',
+      archive(flaw('new', 'npm/b', on('03'))),
+      [ALL[0], 'GHSA-new npm:b', ...ALL.slice(1)],
+    ],
     ['is absent from a file that is not the whole', { 'osv/npm/some.zip': [stays('03')] }, ALL],
     ['cannot be read', archive(stays('03'), ...moving('npm/a', { modified: 'soon' })), ALL],
     ['may be an entry that shows no id', archive(stays('03'), '{'), ALL],

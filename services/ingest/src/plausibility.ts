@@ -6,6 +6,8 @@ const MAX_SKIPPED_SHARE = 0.1;
 const MAX_SHRINK_SHARE = 0.1;
 /** OSV keeps withdrawn records in its export, so few ever leave an archive. */
 const MAX_DEPARTED_SHARE = 0.01;
+/** An archive that holds less of what we have is an addition, however small the numbers, and no later copy. */
+const MIN_KEPT_SHARE = 1 / 3;
 
 const isMany = (some: number, all: number, share: number) => some > FEW && some > all * share;
 
@@ -54,6 +56,9 @@ export function tooManyDeparted(absent: string[], held: string[]): string | unde
     return counts;
   };
   const all = byDatabase(held);
-  if ([...byDatabase(absent)].some(([database, count]) => isMany(count, all.get(database) ?? 0, MAX_DEPARTED_SHARE)))
+  const lacksMany = [...byDatabase(absent)].some(([name, count]) =>
+    isMany(count, all.get(name) ?? 0, MAX_DEPARTED_SHARE),
+  );
+  if (lacksMany || held.length - absent.length < held.length * MIN_KEPT_SHARE)
     return `it lacks ${absent.length} of the ${held.length} records that we have, which stay. To remove them, give --force`;
 }

@@ -9,7 +9,12 @@ export const EVERY_VERSION = '*';
 export const MAX_DESCRIPTION_LENGTH = 20_000;
 
 const Time = z.iso.datetime({ offset: true, error: 'must be an ISO 8601 date-time with a time zone' });
-const OsvEvent = z.object({ introduced: Name.optional(), fixed: Name.optional(), last_affected: Name.optional() });
+const OsvEvent = z.object({
+  introduced: Name.optional(),
+  fixed: Name.optional(),
+  last_affected: Name.optional(),
+  limit: Name.optional(),
+});
 const hasBound = (event: z.infer<typeof OsvEvent>) => Object.values(event).length > 0;
 
 const COMPARATORS = /^\s*(?:(?:>=?|<=?)\s*v?\d[\w.!+-]*(?:\s*,\s*|\s+|$)){1,2}$/;

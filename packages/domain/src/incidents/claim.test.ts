@@ -78,6 +78,7 @@ test.each([
 test.each([
   ['1.0.0 v1.0.0 0.0.1-security', ['v1.0.0']],
   ['* 1.0.0', ['*']],
+  [{ ranges: [{ events: [{ introduced: '1.2.0' }, { limit: '2.0.0' }] }] }, ['>=1.2.0 <2.0.0']],
   ['2.0.0-beta.x', ['2.0.0-beta.x']],
   [{ ranges: [{ introduced: '1.2.0' }, { fixed: '1.2.5' }] }, ['>=1.2.0 <1.2.5']],
   [

@@ -19,7 +19,7 @@ export interface ReadScope {
 
 const EVERY_WORD = /^(?:all|any|every)(?: versions?)?$/i;
 const COMPARATOR = /^[<>]/;
-const BOUNDS = ['introduced', 'fixed', 'last_affected'];
+const BOUNDS = ['introduced', 'fixed', 'last_affected', 'limit'];
 
 const quoted = (value: unknown) => (typeof value === 'string' ? `"${value.slice(0, 100)}"` : 'an entry');
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
@@ -79,8 +79,10 @@ export function readScope(ecosystem: EcosystemId, given: { versions: unknown; ra
     if (mayNameVersion) scope.unread ??= `${field}: ${problem}`;
   }
 
-  const areUsable = (ranges: EventRange[]) =>
-    scopeOf({ ecosystem, versions: [], ranges }).spans.every((span) => isUsable(ecosystem, span));
+  function areUsable(ranges: EventRange[]) {
+    const { versions, spans } = scopeOf({ ecosystem, versions: [], ranges });
+    return versions.length + spans.length > 0 && spans.every((span) => isUsable(ecosystem, span));
+  }
 
   function addRange(field: string, range: unknown, text: string) {
     const parsed = EventRange.safeParse(range);

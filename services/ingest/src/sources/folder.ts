@@ -4,6 +4,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { EcosystemId } from '@assay/api';
 import { ecosystemOfOsv } from '@assay/domain';
+import { OSV_FOLDERS } from '@assay/feeds';
 import { epssDate, readEpss } from '../formats/epss.ts';
 import { readKev } from '../formats/kev.ts';
 import { readPopular, readRegistry } from '../formats/names.ts';
@@ -11,7 +12,7 @@ import { readNvd } from '../formats/nvd.ts';
 import { readOsvLines, readOsvZip } from '../formats/osv.ts';
 import { readBytes } from '../read/bytes.ts';
 import { MAX_AGE_HOURS, READER_VERSION, type Item, type ReadContext, type Source } from '../source.ts';
-import { isWholeArchive, OSV_FOLDERS } from './osv-folders.ts';
+import { isWholeArchive } from './osv-folders.ts';
 
 type OnRead = (bytes: number) => void;
 

@@ -1,8 +1,5 @@
-import { EcosystemId } from '@assay/api';
-import { ECOSYSTEMS, osvFeed } from '@assay/domain';
-
-/** The folders of OSV's bucket that Assay reads: one per ecosystem, and Bitnami's advisories about products. */
-export const OSV_FOLDERS = [...EcosystemId.options.map((id) => ECOSYSTEMS[id].osvName), 'Bitnami'];
+import { osvFeed } from '@assay/domain';
+import { OSV_FOLDERS } from '@assay/feeds';
 
 /** The folder whose records a feed should hold. Undefined for a feed that may hold any, or none. */
 export const osvFolderOf = (feed: string) => OSV_FOLDERS.find((folder) => osvFeed(folder) === feed);
