@@ -13,6 +13,8 @@ export interface Archive {
   /** The ecosystem that it is the whole of, as subjects and claims name it. */
   ecosystem: string;
   keys: Set<string>;
+  /** How many of its records we had before. */
+  kept: number;
   newestMs: number;
 }
 
@@ -53,7 +55,7 @@ export async function removeDeparted(
 ): Promise<{ changed: number; warning?: string }> {
   const held = await expectedKeys(sql, circumstances.feed, archive.ecosystem, archive.newestMs);
   const absent = held.filter((key) => !archive.keys.has(key));
-  const warning = force ? undefined : tooManyDeparted(absent, held);
+  const warning = force ? undefined : tooManyDeparted(absent, held, archive.kept);
   if (warning) return { changed: 0, warning };
 
   let changed = 0;

@@ -48,7 +48,7 @@ export function misfiled({ own, foreign, example }: Census, folder: string): str
  * For the keys that a whole archive lacks, out of those that we hold. Each database, such as GHSA or MAL, is judged by
  * itself: npm's archive could lose every vulnerability and still be almost whole, since most of it is malware.
  */
-export function tooManyDeparted(absent: string[], held: string[]): string | undefined {
+export function tooManyDeparted(absent: string[], held: string[], kept: number): string | undefined {
   const byDatabase = (keys: string[]) => {
     const counts = new Map<string, number>();
     for (const [database = ''] of keys.map((key) => key.split('-', 1)))
@@ -59,6 +59,6 @@ export function tooManyDeparted(absent: string[], held: string[]): string | unde
   const lacksMany = [...byDatabase(absent)].some(([name, count]) =>
     isMany(count, all.get(name) ?? 0, MAX_DEPARTED_SHARE),
   );
-  if (lacksMany || held.length - absent.length < held.length * MIN_KEPT_SHARE)
+  if (lacksMany || kept < (kept + absent.length) * MIN_KEPT_SHARE)
     return `it lacks ${absent.length} of the ${held.length} records that we have, which stay. To remove them, give --force`;
 }
