@@ -9,8 +9,9 @@ import { traceparentOf } from './headers.ts';
 import type { Message } from './message.ts';
 import { decodeEvent } from './streams.ts';
 
-/** The most events in one call of `apply`, so that its transaction stays short. */
+/** The most events in one call of `apply`. It gets fewer while calls are slow or fail, as a long transaction does. */
 const MAX_APPLIED = 1000;
+const SLOW_APPLY_MS = 500;
 
 const consumed = counter('assay_events_consumed_total', 'Events taken from a stream', 'stream', 'outcome');
 
@@ -84,15 +85,26 @@ function* parseMessage<Event>(message: Message, handler: Handler<Event>): Iterab
 }
 
 export function handling<Event>({ stream, ordered }: Consumer, handler: Handler<Event>, dead: DeadLetters) {
+  let limit = MAX_APPLIED;
+  /** What is applied of messages that will come again, so that each try gets further. */
+  const applied = new Set<string>();
+
   /** Returns the events that cannot be stored, which it finds by halving. */
   async function apply(events: Parsed<Event>[], parent: string | undefined): Promise<Refused[]> {
+    const startedMs = performance.now();
+    const fewer = Math.ceil(Math.min(limit, events.length) / 4);
     try {
       const run = () => handler.apply(events);
       await (parent || ordered ? tracing.incoming(`consume ${stream}`, parent, run) : run());
+      limit = performance.now() - startedMs > SLOW_APPLY_MS ? fewer : Math.min(MAX_APPLIED, limit * 2);
+      for (const { brokerId } of events) applied.add(brokerId);
       consumed.inc({ stream, outcome: 'applied' }, events.length);
       return [];
     } catch (error) {
-      if (!isPermanent(error)) throw error;
+      if (!isPermanent(error)) {
+        limit = fewer;
+        throw error;
+      }
       if (events.length === 1) return events.map(({ refuse }) => refuse(`cannot be stored: ${messageOf(error)}`));
       const half = events.length >> 1;
       return [...(await apply(events.slice(0, half), parent)), ...(await apply(events.slice(half), parent))];
@@ -107,10 +119,11 @@ export function handling<Event>({ stream, ordered }: Consumer, handler: Handler<
     for (const message of messages) {
       for (const item of parseMessage(message, handler)) {
         if ('reason' in item) refused.push(item);
-        else if (events.push(item) === MAX_APPLIED) await flush();
+        else if (!applied.has(item.brokerId) && events.push(item) >= limit) await flush();
       }
     }
     await flush();
+    applied.clear();
     if (refused.length === 0) return;
     await dead.add(refused);
     consumed.inc({ stream, outcome: 'dead_letter' }, refused.length);

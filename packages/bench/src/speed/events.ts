@@ -25,6 +25,26 @@ async function flood(setting: Setting, atOnce: number): Promise<void> {
   await settled(setting);
 }
 
+/** Every event adds a version to the same claim. */
+async function floodOnePackage(setting: Setting): Promise<void> {
+  const { stack, account, board } = setting;
+  const events = untidyEvents('', FLOOD, { package: 'flooded', osv_id: null }).map((event, n) => ({
+    ...event,
+    versions: [n === FLOOD - 1 ? '6.6.6' : `1.0.${n}`],
+  }));
+  const startedMs = performance.now();
+  const publishMs = await timed(() => publishAll(stack, events, 1));
+  await until(async () => (await countUnblocked(account, events.slice(-1))) === 0, POLL_MS);
+  board.ratio(
+    `${FLOOD} about one package, 1 published at once`,
+    performance.now() - startedMs,
+    publishMs,
+    'ms to publish',
+    ['<=', 3],
+  );
+  await settled(setting);
+}
+
 async function deadLetters(setting: Setting): Promise<void> {
   const { stack, board } = setting;
   await publishAll(stack, untidyEvents('misfiled', FLOOD, { ecosystem: 'nmp' }));
@@ -82,6 +102,7 @@ async function largeEvent({ stack, board }: Setting, receiver: Receiver): Promis
 export async function events(setting: Setting, receiver: Receiver): Promise<void> {
   await flood(setting, 1);
   await flood(setting, 100);
+  await floodOnePackage(setting);
   await deadLetters(setting);
   await largeEvent(setting, receiver);
 }

@@ -151,5 +151,5 @@ test.each([
 });
 
 test('a cleared version is reinstated by a range that covers it', () => {
-  expect(reinstatedVersions('npm', ['1.5.0', '3.0.0', '*'], [claimAfter('set <2.0.0')])).toEqual(['1.5.0']);
+  expect(reinstatedVersions(event('<2.0.0'), ['1.5.0', '3.0.0', '*'])).toEqual(['1.5.0']);
 });

@@ -35,10 +35,9 @@ export interface Claim {
 export const claimKey = (event: Pick<CompromiseEvent, 'source' | 'ecosystem' | 'package' | 'osv_id'>) =>
   JSON.stringify([event.source, event.ecosystem, canonicalName(event.ecosystem, event.package), event.osv_id ?? null]);
 
+/** A claim can have thousands of statements, so the first versions are compared before the rest. */
 const sameScope = (a: Scope, b: Scope) =>
-  a.versions.length === b.versions.length &&
-  a.versions.every((version, at) => version === b.versions[at]) &&
-  JSON.stringify(a.spans) === JSON.stringify(b.spans);
+  a.versions[0] === b.versions[0] && JSON.stringify([a.versions, a.spans]) === JSON.stringify([b.versions, b.spans]);
 
 /** A retraction that no confirmation precedes has nothing to cut into. */
 function fromFirstConfirmation(statements: Statement[]): Statement[] {
@@ -91,13 +90,13 @@ function afterConfirmation({ source, statements, replaced }: Claim, event: Compr
   const details: Details = Object.fromEntries(
     DETAILS.flatMap((name) => ((event[name] ?? null) === null ? [] : [[name, event[name]]])),
   );
-  const isRestated = (other: Statement) => sameScope(other, scope) && (!other.details || other.pipeline === pipeline);
-  const restated = statements.find((other) => other.details && isRestated(other))?.details;
+  const same = statements.filter((other) => sameScope(other, scope) && (!other.details || other.pipeline === pipeline));
+  const restated = same.find((other) => other.details)?.details;
   const ingested_at = restated?.ingested_at ?? at;
-  const others = statements.filter((other) => !isRestated(other));
+  const others = same.length > 0 ? statements.filter((other) => !same.includes(other)) : statements;
   if (!event.osv_id || event.additive) {
     const added = { ...scope, pipeline, details: { ...restated, ...details, ingested_at } } as const;
-    return { source, statements: [...others, added], replaced };
+    return { source, statements: others.concat(added), replaced };
   }
 
   const replacement = { ...scope, pipeline, details: { ...details, ingested_at } } as const;

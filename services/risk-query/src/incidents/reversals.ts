@@ -45,15 +45,14 @@ function reverse(state: PackageState, { stream, command: { event } }: Addressed<
   const confirmed = event.type === COMPROMISE_CONFIRMED;
   const before = [...state.claims.values()];
   state.claims.set(stream, applyToClaim(state.claims.get(stream), confirmed, event, ''));
-  const after = [...state.claims.values()];
   if (confirmed) {
-    const reinstated = new Set(reinstatedVersions(event.ecosystem, state.cleared, after));
+    const reinstated = new Set(reinstatedVersions(event, state.cleared));
     state.cleared = state.cleared.filter((version) => !reinstated.has(version));
     return [...reinstated];
   }
   // The starter set gives way to the real feeds, and its malware is still malware.
   if (event.backfill || event.feed_record?.feed === STARTER_FEED) return [];
-  const cleared = clearedVersions(event, before, after);
+  const cleared = clearedVersions(event, before, [...state.claims.values()]);
   state.cleared = [...new Set([...state.cleared, ...cleared])];
   return cleared;
 }
