@@ -9,5 +9,6 @@ export * from './names.ts';
 export * from './problems.ts';
 export * from './sbom.ts';
 export * from './usage.ts';
+export * from './webhook-events.ts';
 export * from './webhooks.ts';
 export { readTime } from './time.ts';

@@ -1,9 +1,7 @@
 import { z } from 'zod';
 import { EcosystemId, Timestamp } from './names.ts';
+import { RETRACTION_EVENT, WEBHOOK_EVENT } from './webhook-events.ts';
 
-export const WEBHOOK_EVENT = 'supply_chain.compromise';
-/** Sent only to the subscriptions that ask for it. */
-export const RETRACTION_EVENT = 'supply_chain.retracted';
 export const MAX_SUBSCRIPTIONS = 5;
 
 const KINDS = `"${WEBHOOK_EVENT}" or "${RETRACTION_EVENT}"`;
