@@ -133,7 +133,9 @@ describe.skipIf(!chromiumPath)('the portal in a browser', () => {
   test('a test webhook is delivered, and a failed one can be sent again', async () => {
     await open('Webhooks');
     await page.getByLabel('Endpoint URL').fill(`${receiver.url}/portal`);
+    await page.getByRole('combobox', { name: 'Send' }).selectOption('Compromises and retractions');
     await press('Add endpoint');
+    await sees('takes retractions');
     const secret = await page.getByRole('group', { name: 'Generated secret' }).locator('code').innerText();
     await press('Send a test');
     await row('Delivered').waitFor();

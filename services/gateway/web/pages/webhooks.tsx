@@ -1,4 +1,4 @@
-import type { Subscription } from '@assay/api';
+import { RETRACTION_EVENT, WEBHOOK_EVENT, type Subscription } from '@assay/api';
 import type { SignedIn } from '@assay/contracts';
 import { useState } from 'preact/hooks';
 import { api, ApiError } from '../lib/api.ts';
@@ -19,7 +19,8 @@ function NewEndpoint({ onAdded }: { onAdded: () => void }) {
   const add = onSubmit((field, form) =>
     run(async () => {
       const secret = field('secret') || randomSecret();
-      await api('POST', '/webhooks', { url: field('url'), secret });
+      const events = field('retractions') ? [WEBHOOK_EVENT, RETRACTION_EVENT] : [WEBHOOK_EVENT];
+      await api('POST', '/webhooks', { url: field('url'), secret, events });
       setGenerated(field('secret') ? undefined : secret);
       form.reset();
       onAdded();
@@ -36,6 +37,13 @@ function NewEndpoint({ onAdded }: { onAdded: () => void }) {
           <label class="grow">
             Signing secret (optional)
             <input name="secret" placeholder="Made for you if left empty" minLength={16} maxLength={64} {...VERBATIM} />
+          </label>
+          <label>
+            Send
+            <select name="retractions">
+              <option value="">Compromises</option>
+              <option value="too">Compromises and retractions</option>
+            </select>
           </label>
           <button class="primary" aria-busy={busy}>
             Add endpoint
@@ -56,7 +64,7 @@ function NewEndpoint({ onAdded }: { onAdded: () => void }) {
 }
 
 function Endpoint({
-  subscription: { id, url, created_at },
+  subscription: { id, url, events, created_at },
   onRemoved,
 }: {
   subscription: Subscription;
@@ -71,7 +79,10 @@ function Endpoint({
       <div class="spread">
         <div>
           <h2>{url}</h2>
-          <small class="muted">Added {date(created_at)}</small>
+          <small class="muted">
+            Added {date(created_at)}
+            {events.includes(RETRACTION_EVENT) && ', takes retractions'}
+          </small>
         </div>
         <div class="buttons">
           <button aria-busy={busy} onClick={sendTest}>
