@@ -3,7 +3,7 @@ import type { Sql } from '@assay/event-store';
 import { changesFor, type Circumstances, type Known, type Row } from './changes.ts';
 import type { SourceRecord } from './source.ts';
 import { noteSideCopies } from './store/archives.ts';
-import { knownRecords, writeRows } from './store/records.ts';
+import { knownRecords, namingSoftware, writeRows } from './store/records.ts';
 
 /** What fits in one message of a broker with default limits, once compressed. */
 const MAX_RECORD_BYTES = 900_000;
@@ -19,6 +19,8 @@ interface Options {
   sideCopies: boolean;
   signal: AbortSignal;
   onRecord(record: SourceRecord, known: Known | undefined, outcome: 'changed' | 'same' | 'too large'): void;
+  /** Records whose new copy is blank, where ours named software. */
+  onBlanked(keys: string[]): void;
 }
 
 /** Stores records in batches. One batch is written while the next is read. */
@@ -39,6 +41,13 @@ export function batchWriter(sql: Sql, options: Options) {
       if (!tooLarge) for (const row of changes.rows) rows.set(row.key, row);
       options.onRecord(record, known.get(record.key), tooLarge ? 'too large' : changes.changed ? 'changed' : 'same');
     }
+    const blank = records.filter(({ key, blank }) => blank && rows.has(key) && known.get(key)?.has_body);
+    options.onBlanked(
+      await namingSoftware(
+        sql,
+        blank.map(({ key }) => key),
+      ),
+    );
     await writeRows(sql, [...rows.values()]);
     if (options.sideCopies) await noteSideCopies(sql, records);
   }

@@ -2,9 +2,9 @@ import type { Advisory, CompromiseEvent } from '@assay/contracts';
 import { splitSubject } from '@assay/domain';
 import type { Sql } from '@assay/event-store';
 import { changesFor, type Circumstances } from './changes.ts';
-import { tooManyDeparted } from './plausibility.ts';
+import { holdsLittle, tooManyDeparted } from './plausibility.ts';
 import type { SourceRecord } from './source.ts';
-import { expectedKeys, storedCopies } from './store/archives.ts';
+import { exportedRecords, storedCopies } from './store/archives.ts';
 import { knownRecords, writeRows } from './store/records.ts';
 
 const BATCH = 100;
@@ -53,9 +53,12 @@ export async function removeDeparted(
   circumstances: Circumstances,
   force: boolean,
 ): Promise<{ changed: number; warning?: string }> {
-  const held = await expectedKeys(sql, circumstances.feed, archive.ecosystem, archive.newestMs);
+  const exported = await exportedRecords(sql, circumstances.feed, archive.ecosystem, archive.newestMs);
+  const held = exported.filter(({ expected }) => expected).map(({ key }) => key);
   const absent = held.filter((key) => !archive.keys.has(key));
-  const warning = force ? undefined : tooManyDeparted(absent, held, archive.kept);
+  const warning = force
+    ? undefined
+    : (tooManyDeparted(absent, held, archive.kept) ?? holdsLittle(archive.keys.size, exported.length));
   if (warning) return { changed: 0, warning };
 
   let changed = 0;

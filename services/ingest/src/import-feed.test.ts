@@ -112,6 +112,18 @@ describe('a feed that is replaced whole', () => {
     expect(await statusOf(feed)).toMatchObject({ records: 40, error: null });
   });
 
+  test.each([
+    [
+      'epss/scores.csv',
+      (ids) => ['#score_date:2024-06-01', 'cve,epss,percentile', ...ids.map((id) => `${id},0.5,0.5`)].join('\n'),
+    ],
+    ['names/top-pypi.json', JSON.stringify],
+    ['names/all-npm.txt', (ids) => ids.join('\n')],
+  ])('repeats in %s do not make up for what it lost', async (name, file) => {
+    await load({ [name]: file(cves(200)) });
+    expect(await load({ [name]: file(times(6, () => cves(40)).flat()) })).toMatchObject(failure('40 entries where'));
+  });
+
   test('live too, and its ETag is not remembered', async () => {
     const files = { '/kev': kevFile(cves(200)) };
     const sync = await mirrorOf(files);
@@ -178,6 +190,35 @@ describe('a file in the wrong place', () => {
       ...times(9, (n) => ({ ...withdrawn, id: `X-${n}` })),
     ];
     expect(await load({ 'osv/npm/all.zip': records })).toMatchObject({ read: 14, errors: [] });
+  });
+});
+
+describe('records that no longer name any software', () => {
+  const malicious = times(300, (n) => malware(`MAL-${n}`, `npm/m${n}`, []));
+  const osv = (more) => ({ 'osv/npm/all.zip': [...malicious, ...times(20, (n) => flaw(n, 'npm/a', more))] });
+  const nvd = (matches, more) => ({ 'nvd/2024.json': nvdFile(cves(20).map((id) => nvdCve(id, matches, more))) });
+  const [osvLater, nvdLater] = [{ ...on('03'), affected: [] }, { lastModified: '2024-07-03T00:00:00.000' }];
+
+  describe.each([
+    ['OSV', osv(), osv(osvLater), osv({ ...osvLater, withdrawn: '2024-07-03T00:00:00Z' })],
+    ['NVD', nvd([cpe('acme:tool')]), nvd([], nvdLater), nvd([], { ...nvdLater, vulnStatus: 'Rejected' })],
+  ])('in %s', (_, whole, blank, withdrawn) => {
+    beforeEach(() => load(whole));
+
+    test('fail their file when they are many, unless it is forced', async () => {
+      const before = await everything();
+      expect(await load(blank)).toMatchObject(failure('20 of its records no longer name'));
+      expect(await everything()).toEqual(before);
+      expect(await load(blank, true)).toMatchObject({ changed: 20, errors: [] });
+    });
+
+    test('are no fault when they say that they are withdrawn', async () =>
+      expect(await load(withdrawn)).toMatchObject({ changed: 20, errors: [] }));
+  });
+
+  test('are no fault when they never named any', async () => {
+    await load(nvd([]));
+    expect(await load(nvd([], { ...nvdLater, text: 'Reworded.' }))).toMatchObject({ changed: 20, errors: [] });
   });
 });
 
@@ -261,6 +302,11 @@ describe('an OSV record that moves', () => {
     await load(archive(stays('03'), ...moving('npm/a', { ...on('03'), affected })));
     await load(archive(stays('04')));
     expect(await standing()).toEqual(['GHSA-moves pypi:a', ...REST, 'claim pypi:a']);
+  });
+
+  test('a cut archive is warned of, also when it looks older than our records', async () => {
+    await load(archive(stays('02'), ...times(30, (n) => flaw(n, 'npm/b', on('09')))));
+    expect(await load(archive(stays('02')))).toMatchObject({ changed: 0, warnings: [expect.stringContaining('cut')] });
   });
 
   test('an archive that lacks much of one database removes nothing until it is forced', async () => {

@@ -45,20 +45,35 @@ export function misfiled({ own, foreign, example }: Census, folder: string): str
 }
 
 /**
- * For the keys that a whole archive lacks, out of those that we hold. Each database, such as GHSA or MAL, is judged by
- * itself: npm's archive could lose every vulnerability and still be almost whole, since most of it is malware.
+ * Counts of records by their database, such as GHSA or MAL. Each is judged by itself: npm's archive could lose every
+ * vulnerability and still be almost whole, since most of it is malware.
  */
+export type ByDatabase = Map<string, number>;
+
+export function countByDatabase(keys: string[], counts: ByDatabase = new Map()): ByDatabase {
+  for (const [database = ''] of keys.map((key) => key.split('-', 1)))
+    counts.set(database, (counts.get(database) ?? 0) + 1);
+  return counts;
+}
+
+const isManyOfOne = (some: ByDatabase, all: ByDatabase, share: number) =>
+  [...some].some(([name, count]) => isMany(count, all.get(name) ?? 0, share));
+
+/** For the records that no longer name any software, out of those that the file shares with us. */
+export function tooManyBlanked(blanked: string[], shared: ByDatabase): string | undefined {
+  if (isManyOfOne(countByDatabase(blanked), shared, MAX_SHRINK_SHARE))
+    return `${blanked.length} of its records no longer name any software, and are not withdrawn. If that is right, give --force`;
+}
+
+/** For the keys that a whole archive lacks, out of those that it should hold. */
 export function tooManyDeparted(absent: string[], held: string[], kept: number): string | undefined {
-  const byDatabase = (keys: string[]) => {
-    const counts = new Map<string, number>();
-    for (const [database = ''] of keys.map((key) => key.split('-', 1)))
-      counts.set(database, (counts.get(database) ?? 0) + 1);
-    return counts;
-  };
-  const all = byDatabase(held);
-  const lacksMany = [...byDatabase(absent)].some(([name, count]) =>
-    isMany(count, all.get(name) ?? 0, MAX_DEPARTED_SHARE),
-  );
+  const lacksMany = isManyOfOne(countByDatabase(absent), countByDatabase(held), MAX_DEPARTED_SHARE);
   if (lacksMany || kept < (kept + absent.length) * MIN_KEPT_SHARE)
     return `it lacks ${absent.length} of the ${held.length} records that we have, which stay. To remove them, give --force`;
+}
+
+/** For an archive of any date. An old one is not expected to hold our later records, but it should hold many. */
+export function holdsLittle(has: number, had: number): string | undefined {
+  if (isMany(had - has, had, 1 - MIN_KEPT_SHARE))
+    return `it holds ${has} records where we have ${had}, so it is cut or very old. The rest stay`;
 }

@@ -13,6 +13,8 @@ export interface SourceRecord {
   /** Null when nothing in it bears on vulnerabilities, as with a withdrawn record. */
   body: RecordBody | null;
   claims?: CompromiseEvent[];
+  /** It names no software, although it is neither withdrawn nor rejected. */
+  blank?: boolean;
   /** Of an OSV record: the ecosystems that it names, whether Assay covers them or not. */
   ecosystems?: string[];
   /** The length of the text that it was read from. */

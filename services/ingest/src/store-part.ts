@@ -6,7 +6,15 @@ import { batchWriter } from './batch-writer.ts';
 import { removeDeparted } from './departures.ts';
 import { osvKey } from './formats/osv.ts';
 import { detached } from './formats/record.ts';
-import { countRecord, misfiled, shrunk, tooManySkipped, type Census } from './plausibility.ts';
+import {
+  countByDatabase,
+  countRecord,
+  misfiled,
+  shrunk,
+  tooManyBlanked,
+  tooManySkipped,
+  type Census,
+} from './plausibility.ts';
 import type { Part, Source } from './source.ts';
 import { isWholeArchive, osvFolderOf } from './sources/osv-folders.ts';
 import { advanceFeed } from './store/feeds.ts';
@@ -49,6 +57,8 @@ async function writeItems(sql: Sql, part: Part, storing: Storing) {
   const tally = { records: 0, entries: 0, kept: 0, changed: 0, newestMs: 0, skipped: 0, nameless: 0 };
   const census: Census = { own: 0, foreign: 0 };
   const keys = new Set<string>();
+  const shared = countByDatabase([]);
+  const blanked: string[] = [];
   const notes: Note[] = [];
   let firstSkip: string | undefined;
 
@@ -70,9 +80,11 @@ async function writeItems(sql: Sql, part: Part, storing: Storing) {
       if (outcome === 'too large') skip(`${record.key}: it is too large to publish`, record.key);
       if (outcome === 'changed') tally.changed += record.entries ?? 1;
       if (known) tally.kept++;
+      if (known) countByDatabase([record.key], shared);
       // A file of updates may well be all about records of ours that have moved away.
       if (folder && (whole || known?.feed !== feed)) countRecord(census, folder, record.ecosystems);
     },
+    onBlanked: (some) => blanked.push(...some),
   });
   try {
     for await (const item of part.items()) {
@@ -98,7 +110,7 @@ async function writeItems(sql: Sql, part: Part, storing: Storing) {
   }
   if (tally.skipped > MAX_NOTES)
     notes.push({ text: printable(`${part.name}: the rest`), skipped: tally.skipped - MAX_NOTES });
-  return { ...tally, census, keys, notes, firstSkip, circumstances };
+  return { ...tally, census, keys, shared, blanked, notes, firstSkip, circumstances };
 }
 
 type Written = NonNullable<Awaited<ReturnType<typeof writeItems>>>;
@@ -117,7 +129,8 @@ function reasonToRefuse(part: Part, written: Written, had: number, { source, com
   if (force) return undefined;
   // OSV's records come singly between archives, and bad ones must not hold up those behind them.
   const singly = source.live && folder && part.mayBeEmpty;
-  return (singly ? undefined : tooManySkipped(skipped, entries)) ?? shrunk(had, entries);
+  if (singly) return undefined;
+  return tooManySkipped(skipped, entries) ?? shrunk(had, entries) ?? tooManyBlanked(written.blanked, written.shared);
 }
 
 /** Stores one file or page with its cursor. Throws when it looks wrong, and the caller's transaction must then fail. */

@@ -13,6 +13,18 @@ test.each([
   [{ versions: '1.0.0' }, {}],
   [{ versions: undefined, Version: '= 1.0.0' }, {}],
   [{ versions: ['1.0.0, 1.0.1;1.0.2 || ==1.0.3'] }, { versions: ['1.0.0', '1.0.1', '1.0.2', '1.0.3'] }],
+  [{ version: '1.0.1' }, { versions: ['1.0.0', '1.0.1'] }],
+  [{ versions: '["1.0.0"]' }, {}],
+  [{ versions: "['1.0.0', '>=2.0.0, <2.1.0']" }, { ranges: ['>=2.0.0, <2.1.0'] }],
+  [{ versions: ['"1.0.0"', '1.0.1.'] }, { versions: ['1.0.0', '1.0.1'] }],
+  [{ package: '"widget"' }, {}],
+  [{ package: 'widget@1.0.0', versions: undefined }, {}],
+  [{ package: 'widget 1.0.1' }, { versions: ['1.0.0', '1.0.1'] }],
+  [{ package: '%40acme%2Fwidget' }, { package: '@acme/widget' }],
+  [{ package: '@acme/ widget@1.0.0', versions: [] }, { package: '@acme/widget' }],
+  [{ package: 'pkg:npm/%40acme/widget@1.0.0', versions: null }, { package: '@acme/widget' }],
+  [{ ecosystem: 'pypi', package: 'widget[dev] == 1.0.0', versions: [] }, { ecosystem: 'pypi' }],
+  [{ package: 'widget>=2.0.0,<2.1.0' }, { ranges: ['>=2.0.0,<2.1.0'] }],
   [{ versions: 'All' }, { versions: ['*'] }],
   [{ versions: ['1.0.0', '>= 2.0.0, < 2.1.0', '3.0.0 - 3.0.5'] }, { ranges: ['>= 2.0.0, < 2.1.0', '>=3.0.0 <=3.0.5'] }],
   [
@@ -63,6 +75,14 @@ test.each([
   expect([event, ranges, fieldsOf(outcome), outcome.unread]).toEqual([CLEAN, [], [field], undefined]);
 });
 
+test.each(['widget, gadget', 'pkg:pypi/widget', 'widget@acme'])(
+  'the name %j is kept as it is, with a warning',
+  (name) => {
+    const outcome = read({ package: name });
+    expect([outcome.event.package, fieldsOf(outcome)]).toEqual([name, ['package']]);
+  },
+);
+
 test('an event with no source is still applied', () => {
   const outcome = read({ source: undefined });
   expect([outcome.event.source, fieldsOf(outcome)]).toEqual(['unknown', ['source']]);
@@ -71,6 +91,10 @@ test('an event with no source is still applied', () => {
 test.each([
   [{ versions: ['1.0.0', '^2.0.0'] }, '"^2.0.0" is not a version'],
   [{ versions: ['1.0.0', '2.0.0 to 2.0.5'] }, 'not a version'],
+  [{ versions: ['1.0.0', '2.0.0+'] }, 'not a version'],
+  [{ versions: ['1.0.0', 'widget@2.0.0'] }, 'not a version'],
+  [{ versions: ['1.0.0', '[2.0.0,3.0.0]'] }, 'not a version'],
+  [{ package: 'widget@^2.0.0' }, 'not a version'],
   [{ ranges: ['>=2.0.0 <1.0.0'] }, 'is empty'],
   [{ ranges: [{ introduced: '2.0.0' }, { fixed: '1.0.0' }] }, 'is empty'],
 ])('of %j the readable version is added, and the rest is reported', (fields, reason) => {

@@ -3,6 +3,7 @@ import { describeProblems, EcosystemId, readTime } from '@assay/api';
 import { COMPROMISE_CONFIRMED, COMPROMISE_RETRACTED, CompromiseEvent, MAX_DESCRIPTION_LENGTH } from '@assay/contracts';
 import { z } from 'zod';
 import { ECOSYSTEMS } from '../ecosystems/index.ts';
+import { isImpossibleName, readPackage } from './read-package.ts';
 import { fieldsOf, isEmpty, readScope, trimmed, type Warning } from './read-scope.ts';
 
 export interface ReadEvent {
@@ -89,14 +90,19 @@ export function readEvent(json: unknown, subject = COMPROMISE_CONFIRMED, receive
 
   const field = fieldsOf(json);
   const ecosystem = readEcosystem(field('ecosystem'));
-  const given = { versions: field('versions') ?? field('version'), ranges: field('ranges') };
+  const written = field('package');
+  const named = ecosystem && typeof written === 'string' ? readPackage(ecosystem, written) : undefined;
+  const listed = [field('versions'), field('version'), named?.version].filter(
+    (value) => value !== undefined && value !== null,
+  );
+  const given = { versions: listed, ranges: field('ranges') };
   const { versions, ranges, unread, ...scope } = readScope(ecosystem ?? 'npm', given);
   const { values, warnings } = readOptional(field, receivedAt);
   // To apply a part of a retraction could withdraw more than was meant, as "*" would without the range beside it.
   if (ecosystem && unread && (subject === COMPROMISE_RETRACTED || versions.length + ranges.length === 0))
     throw new Error(unread);
 
-  const required = { ecosystem, package: text(field('package')), source: values.source ?? UNKNOWN_SOURCE, versions };
+  const required = { ecosystem, package: named?.name ?? written, source: values.source ?? UNKNOWN_SOURCE, versions };
   const parsed = CompromiseEvent.safeParse({
     ...values,
     ...required,
@@ -108,6 +114,8 @@ export function readEvent(json: unknown, subject = COMPROMISE_CONFIRMED, receive
     const leftOut = scope.warnings.map(({ field: name, problem }) => `; ${name}: ${problem}`).join('');
     throw new Error(describeProblems(parsed.error, 'the event') + leftOut);
   }
+  if (isImpossibleName(parsed.data.package))
+    warnings.push({ field: 'package', problem: 'no package can have this name' });
   return { event: parsed.data, warnings: [...scope.warnings, ...warnings], unread };
 }
 

@@ -23,10 +23,12 @@ const BOUNDS = ['introduced', 'fixed', 'last_affected', 'limit'];
 
 const quoted = (value: unknown) => (typeof value === 'string' ? `"${value.slice(0, 100)}"` : 'an entry');
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value.flat() : [value]);
+const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value.flat(2) : [value]);
 
 /** Without white space at its ends, or the invisible characters that pasted text brings there. */
 export const trimmed = (text: string) => text.replace(/^[\s\p{Cf}]+|(?<![\s\p{Cf}])[\s\p{Cf}]+$/gu, '');
+
+export const unquoted = (text: string) => trimmed(trimmed(text).replace(/^(["'`])(.*)\1$/s, '$2'));
 
 export const isEmpty = (value: unknown) =>
   value === undefined || value === null || (typeof value === 'string' && trimmed(value) === '');
@@ -58,15 +60,27 @@ function tidyRange(range: object): unknown {
   return { ...(type === 'SEMVER' || type === 'ECOSYSTEM' ? { type } : {}), events: bounds };
 }
 
+/** The entries of a list that was printed into text, as JSON or Python do. Without quotes, `[1.0,2.0]` may be a range. */
+const entriesOf = (text: string) =>
+  /^\[\s*["'].*\]$/s.test(text)
+    ? text
+        .slice(1, -1)
+        .split(/(?<=["'])\s*,/)
+        .map(unquoted)
+    : [unquoted(text)];
+
 /** Text may hold several versions or ranges. A comma between comparators joins them, and a dash between versions is a range. */
 function partsOf(text: string): string[] {
-  return text
-    .split(/\|\||[;\n\r]/)
+  return entriesOf(trimmed(text))
+    .flatMap((entry) => entry.split(/\|\||[;\n\r]/))
     .map((part) => trimmed(part).replace(/^(\S+) +- +(\S+)$/, '>=$1 <=$2'))
     .flatMap((part) => {
       if (EVERY_WORD.test(part)) return EVERY_VERSION;
       if (COMPARATOR.test(part)) return part;
-      const words = part.replace(/(?<=^|[\s,])={1,3}\s*/g, '').split(/[\s,]+/);
+      const words = part
+        .replace(/(?<=^|[\s,])={1,3}\s*/g, '')
+        .replace(/(?<=\d)\.$/, '')
+        .split(/[\s,]+/);
       // Other words between versions, as in "1.0 to 1.5" or "before 2.0", change what the versions mean.
       return words.every((word) => /^(v?\d|\*$|$)/i.test(word)) ? words.filter(Boolean) : part;
     });

@@ -35,7 +35,7 @@ export function scopeOf(event: Pick<CompromiseEvent, 'ecosystem' | 'versions' | 
 export const isListable = (ecosystem: EcosystemId, version: string) =>
   version === EVERY_VERSION ||
   ECOSYSTEMS[ecosystem].scheme.parse(version) !== null ||
-  !/^[<>=^~]|\.[x*]$|[\s,|]|^\D+$/.test(version.trim());
+  !/^[<>=^~]|\.[x*]$|\+$|[\s,|@"'()[\]{}]|^\D+$/.test(version.trim());
 
 /** False for a range that cannot be compared, or that holds no version. */
 export const isUsable = (ecosystem: EcosystemId, span: Span) =>

@@ -5,7 +5,8 @@ export interface Purl {
   version: string | undefined;
 }
 
-function decode(text: string): string {
+/** Text with a stray percent sign stays as it is. */
+export function decodePercents(text: string): string {
   try {
     return decodeURIComponent(text);
   } catch {
@@ -23,13 +24,13 @@ export function parsePurl(text: string): Purl | null {
   const at = rest.lastIndexOf('@');
   const isScope = at === 0 && rest.includes('/');
   const [path, version] = at < 0 || isScope ? [rest, ''] : [rest.slice(0, at), rest.slice(at + 1)];
-  const segments = path.split('/').filter(Boolean).map(decode);
+  const segments = path.split('/').filter(Boolean).map(decodePercents);
   const name = segments.pop();
   if (!name) return null;
   return {
     type: type.toLowerCase(),
     namespace: segments.join('/') || undefined,
     name,
-    version: decode(version) || undefined,
+    version: decodePercents(version) || undefined,
   };
 }

@@ -60,6 +60,7 @@ export async function* readEpss(bytes: Bytes, modifiedMs: number): AsyncIterable
   if (!layout) throw new Error(`it has no header line with the columns ${COLUMNS.join(', ')}`);
   for (const [block, scores] of blocks) {
     blocks.delete(block);
-    yield { key: `epss:${block}`, entries: scores.length / 3, modifiedMs, body: { kind: 'epss', block, scores } };
+    const entries = new Set(scores.filter((_, at) => at % 3 === 0)).size;
+    yield { key: `epss:${block}`, entries, modifiedMs, body: { kind: 'epss', block, scores } };
   }
 }

@@ -16,12 +16,15 @@ const Ranking = z.union(
   'must be {"rows": [{"project": ...}]} or an array of names',
 );
 
-export const popularRecord = (ecosystem: EcosystemId, names: string[], modifiedMs: number): SourceRecord => ({
-  key: `popular:${ecosystem}`,
-  entries: names.length,
-  modifiedMs,
-  body: { kind: 'popular', ecosystem, names: [...new Set(names.map((name) => canonicalName(ecosystem, name)))] },
-});
+export function popularRecord(ecosystem: EcosystemId, listed: string[], modifiedMs: number): SourceRecord {
+  const names = [...new Set(listed.map((name) => canonicalName(ecosystem, name)))];
+  return {
+    key: `popular:${ecosystem}`,
+    entries: names.length,
+    modifiedMs,
+    body: { kind: 'popular', ecosystem, names },
+  };
+}
 
 export async function* readPopular(bytes: Bytes, ecosystem: EcosystemId): AsyncIterable<Item> {
   const { rows, last_update } = parseOrThrow(Ranking, parseWithin(DOCUMENT, await readText(bytes)), 'the list');
@@ -63,7 +66,7 @@ export async function* readRegistry(bytes: Bytes, ecosystem: EcosystemId): Async
     const packed = Buffer.from(Uint32Array.from(hashes).sort().buffer).toString('base64');
     yield {
       key: `registry:${ecosystem}:${shard}`,
-      entries: hashes.length,
+      entries: new Set(hashes).size,
       modifiedMs,
       body: { kind: 'registry', ecosystem, shard, hashes: packed },
     };

@@ -81,6 +81,7 @@ export function fromNvd(json: unknown): SourceRecord {
   return {
     key: cve.id,
     modifiedMs: cve.lastModified,
+    blank: !rejected && affected.length === 0,
     body: {
       kind: 'advisory',
       facts: {

@@ -101,7 +101,7 @@ export function fromOsv(json: unknown): SourceRecord {
     ecosystems: record.affected.flatMap((entry) => entry.package?.ecosystem ?? []),
   };
   const entries = record.withdrawn ? [] : record.affected.flatMap(covered);
-  if (entries.length === 0) return { ...base, body: null };
+  if (entries.length === 0) return { ...base, body: null, blank: !record.withdrawn && base.ecosystems.length === 0 };
 
   const cwes = [
     ...(record.database_specific?.cwe_ids ?? []),

@@ -13,20 +13,19 @@ export async function noteSideCopies(sql: Sql, records: SourceRecord[]): Promise
 }
 
 /**
- * The keys of a feed's records that an archive of this date should hold. They are about its ecosystem, only OSV's export
- * vouches for them, and the archive is as new as all such records or was made after they were read.
+ * A feed's records that are about its ecosystem, and that only OSV's export vouches for. An archive of this date is
+ * `expected` to hold one when it is as new as all of them, or was made after that one was read.
  */
-export async function expectedKeys(sql: Sql, feed: string, ecosystem: string, archiveMs: number): Promise<string[]> {
-  const rows = await sql.query<{ key: string }>(
+export function exportedRecords(sql: Sql, feed: string, ecosystem: string, archiveMs: number) {
+  return sql.query<{ key: string; expected: boolean | null }>(
     `WITH exported AS (
        SELECT key, modified_ms, read_ms, strpos(body, $2) > 0 AS is_about FROM records r
        WHERE feed = $1 AND key NOT LIKE '${CLAIM_PREFIX}%'
          AND modified_ms > coalesce((SELECT modified_ms FROM side_copies WHERE key = r.key), '-Infinity'))
-     SELECT key FROM exported
-     WHERE is_about AND (read_ms < $3 OR $3 >= (SELECT max(modified_ms) FROM exported WHERE modified_ms <= read_ms))`,
+     SELECT key, read_ms < $3 OR $3 >= (SELECT max(modified_ms) FROM exported WHERE modified_ms <= read_ms) AS expected
+     FROM exported WHERE is_about`,
     [feed, `"subject":"${ecosystem}:`, archiveMs],
   );
-  return rows.map(({ key }) => key);
 }
 
 export async function storedCopies(sql: Sql, keys: string[]) {

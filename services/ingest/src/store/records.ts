@@ -13,6 +13,17 @@ export async function knownRecords(sql: Sql, keys: string[]): Promise<Map<string
   return new Map(rows.map((row) => [row.key, row]));
 }
 
+/** Those of these records whose stored copy names some software. */
+export async function namingSoftware(sql: Sql, keys: string[]): Promise<string[]> {
+  if (keys.length === 0) return [];
+  const rows = await sql.query<{ key: string }>(
+    `SELECT key FROM unnest($1::text[]) AS wanted (key)
+     WHERE (SELECT strpos(body, '"subject":') > 0 FROM records WHERE key = wanted.key)`,
+    [keys],
+  );
+  return rows.map(({ key }) => key);
+}
+
 /**
  * A claim keeps its date and its backfill flag while its versions stay the same, or while it is yet to be published.
  * Narrowing one from every version is no news either. A claim that is the same in a changed record is not published
