@@ -96,7 +96,7 @@ export function readEvent(json: unknown, subject = COMPROMISE_CONFIRMED, receive
     (value) => value !== undefined && value !== null,
   );
   const given = { versions: listed, ranges: field('ranges') };
-  const { versions, ranges, unread, ...scope } = readScope(ecosystem ?? 'npm', given);
+  const { versions, ranges, unread, ...scope } = readScope(ecosystem ?? 'npm', given, named?.name);
   const { values, warnings } = readOptional(field, receivedAt);
   // To apply a part of a retraction could withdraw more than was meant, as "*" would without the range beside it.
   if (ecosystem && unread && (subject === COMPROMISE_RETRACTED || versions.length + ranges.length === 0))

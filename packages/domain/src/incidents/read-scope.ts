@@ -86,7 +86,11 @@ function partsOf(text: string): string[] {
     });
 }
 
-export function readScope(ecosystem: EcosystemId, given: { versions: unknown; ranges: unknown }): ReadScope {
+export function readScope(
+  ecosystem: EcosystemId,
+  given: { versions: unknown; ranges: unknown },
+  packageName = '',
+): ReadScope {
   const scope: ReadScope = { versions: [], ranges: [], warnings: [] };
   function leaveOut(field: string, problem: string, mayNameVersion: boolean) {
     if (!scope.warnings.some((warning) => warning.field === field)) scope.warnings.push({ field, problem });
@@ -104,7 +108,9 @@ export function readScope(ecosystem: EcosystemId, given: { versions: unknown; ra
     else leaveOut(field, `${text} is no range, is empty, or has a bound that is not a version`, true);
   }
 
-  function addText(field: string, text: string) {
+  function addText(field: string, part: string) {
+    const prefix = [`${packageName}@`, `${packageName}==`].find((start) => part.startsWith(start));
+    const text = part.slice(prefix?.length);
     if (COMPARATOR.test(text)) addRange(field, text, quoted(text));
     else if (Name.safeParse(text).success && isListable(ecosystem, text)) scope.versions.push(text);
     else leaveOut(field, `${quoted(text)} is not a version or a range`, /\d/.test(text));
