@@ -13,8 +13,8 @@ export function readPackage(ecosystem: EcosystemId, given: string): { name: stri
   const text = unquoted(given);
   if (text.length > MAX_LENGTH) return { name: text };
   const purl = parsePurl(text);
-  const { type, packageName } = ECOSYSTEMS[ecosystem].purl;
-  if (purl) return purl.type === type ? { name: packageName(purl), version: purl.version } : { name: text };
+  const own = ECOSYSTEMS[ecosystem].purl;
+  if (purl) return purl.type === own.type ? { name: own.packageName(purl), version: purl.version } : { name: text };
   const [, name = text, version] = REQUIREMENT.exec(decodePercents(text).replace(/\s*\/\s*/, '/')) ?? [];
   return version === undefined || /^(?:[=<>^~*]|v?\d|latest$)/.test(version) ? { name, version } : { name: text };
 }
