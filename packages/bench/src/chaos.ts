@@ -4,14 +4,19 @@ import { parseArgs } from 'node:util';
 import { SERVICES } from '@assay/stack';
 import {
   countUnblocked,
+  cpe,
   eventually,
+  malware,
   mixedLoad,
+  nvdCve,
+  nvdFile,
+  osvRecord,
   publishAll,
   testStack,
   untidyEvents,
   webhookReceiver,
+  writeFeeds,
 } from '@assay/testing';
-import { cpe, malware, nvdCve, nvdFile, osvRecord, writeFeeds } from '@assay/testing';
 import { allowWatch } from './lib/allow-watch.ts';
 
 const { short } = parseArgs({ options: { short: { type: 'boolean' } } }).values;

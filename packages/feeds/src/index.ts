@@ -1,4 +1,5 @@
 export { feedFiles } from './folder/files.ts';
+export { isGzip } from './folder/gzip.ts';
 export { BadBody, readText } from './http/body.ts';
 export { isMissing, remote, type Remote } from './http/remote.ts';
 export { nvdApi } from './nvd/api.ts';

@@ -25,3 +25,4 @@ export { zip64 } from './zip64.ts';
 export { webhookReceiver, type Receiver } from './receiver.ts';
 export { mixedLoad } from './mixed-load.ts';
 export { checkBatch, countUnblocked, publishAll, untidyEvents } from './flood.ts';
+export { selfSignedCertificate } from './certificate.ts';

@@ -1,13 +1,10 @@
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import type { WebhookPayload } from '@assay/api';
-import { scratchDir } from './paths.ts';
+import { selfSignedCertificate } from './certificate.ts';
 
 export interface Received {
   method: string | undefined;
@@ -18,22 +15,12 @@ export interface Received {
   atMs: number;
 }
 
-/** A self-signed certificate for loopback. */
-function loopbackCertificate() {
-  const dir = scratchDir();
-  const [keyFile, certFile] = [join(dir, 'key.pem'), join(dir, 'cert.pem')];
-  const subject = ['-subj', '/CN=localhost', '-addext', 'subjectAltName=DNS:localhost,IP:127.0.0.1'];
-  const key = ['-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:prime256v1', '-nodes', '-keyout', keyFile];
-  execFileSync('openssl', ['req', '-x509', '-days', '2', ...key, ...subject, '-out', certFile], { stdio: 'ignore' });
-  return { keyFile, certFile };
-}
-
 /** An HTTPS endpoint on loopback. It answers 204, except on the paths for which `behaviours` says otherwise. */
 export async function webhookReceiver() {
-  const { keyFile, certFile } = loopbackCertificate();
+  const { certFile, ...tls } = selfSignedCertificate('localhost', ['DNS:localhost', 'IP:127.0.0.1']);
   const received: Received[] = [];
   const behaviours = new Map<string, (response: ServerResponse) => unknown>();
-  const server = createServer({ key: readFileSync(keyFile), cert: readFileSync(certFile) }, (request, response) => {
+  const server = createServer(tls, (request, response) => {
     const { method, url: path = '', headers } = request;
     buffer(request).then(
       (body) => {

@@ -54,7 +54,7 @@ async function writeItems(sql: Sql, part: Part, storing: Storing) {
   const { feed } = source;
   const [folder, whole] = [osvFolderOf(feed), isWholeArchive(feed, part.name)];
   const circumstances = { feed, complete, nowMs: Date.now() };
-  const tally = { records: 0, entries: 0, kept: 0, changed: 0, newestMs: 0, skipped: 0, nameless: 0 };
+  const tally = { records: 0, entries: 0, changed: 0, newestMs: 0, skipped: 0, nameless: 0 };
   const census: Census = { own: 0, foreign: 0 };
   const keys = new Set<string>();
   const shared = countByDatabase([]);
@@ -79,7 +79,6 @@ async function writeItems(sql: Sql, part: Part, storing: Storing) {
     onRecord(record, known, outcome) {
       if (outcome === 'too large') skip(`${record.key}: it is too large to publish`, record.key);
       if (outcome === 'changed') tally.changed += record.entries ?? 1;
-      if (known) tally.kept++;
       if (known) countByDatabase([record.key], shared);
       // A file of updates may well be all about records of ours that have moved away.
       if (folder && (whole || known?.feed !== feed)) countRecord(census, folder, record.ecosystems);
@@ -142,12 +141,13 @@ export async function storePart(sql: Sql, part: Part, storing: Storing): Promise
   const reason = reasonToRefuse(part, written, had, storing);
   if (reason) throw new Error(reason);
 
-  const { records, census, keys, kept, notes, newestMs } = written;
+  const { records, census, keys, shared, notes, newestMs } = written;
   const [folder = '', whole] = [osvFolderOf(feed), isWholeArchive(feed, part.name)];
   let { changed } = written;
   if (part.snapshot) changed += await removeRecords(sql, feed, [...keys]);
   // A skipped record that shows no id could be any of those that seem to be absent.
   if (whole && storing.complete && census.own > 0 && written.nameless === 0) {
+    const kept = [...shared.values()].reduce((sum, count) => sum + count, 0);
     const archive = { ecosystem: ecosystemOfOsv(folder) ?? folder.toLowerCase(), keys, kept, newestMs };
     const departed = await removeDeparted(sql, archive, written.circumstances, storing.force);
     changed += departed.changed;

@@ -13,35 +13,34 @@ async function settled({ stack }: Setting): Promise<void> {
   for (const consumer of [CONSUMERS.incidents, CONSUMERS.fanOut]) await stack.bus.caughtUp(consumer, 120_000);
 }
 
-async function flood(setting: Setting, atOnce: number): Promise<void> {
-  const { stack, account, board } = setting;
-  const events = untidyEvents(`flood-by-${atOnce}`, FLOOD);
+/** Publishes the events, and scores the time until the last one blocks. */
+async function timeFlood(
+  { stack, account, board }: Setting,
+  what: string,
+  events: { package: string }[],
+  atOnce: number,
+): Promise<void> {
   const startedMs = performance.now();
   const publishMs = await timed(() => publishAll(stack, events, atOnce));
   await until(async () => (await countUnblocked(account, events.slice(-1))) === 0, POLL_MS);
-  const what = `${FLOOD} events answerable, ${atOnce} published at once`;
-  board.ratio(what, performance.now() - startedMs, publishMs, 'ms to publish', ['<=', 3]);
-  board.figure('  not blocked', await countUnblocked(account, events), 'events', ['<=', 0]);
+  const label = `${FLOOD} ${what}, ${atOnce} published at once`;
+  board.ratio(label, performance.now() - startedMs, publishMs, 'ms to publish', ['<=', 3]);
+}
+
+async function flood(setting: Setting, atOnce: number): Promise<void> {
+  const events = untidyEvents(`flood-by-${atOnce}`, FLOOD);
+  await timeFlood(setting, 'events answerable', events, atOnce);
+  setting.board.figure('  not blocked', await countUnblocked(setting.account, events), 'events', ['<=', 0]);
   await settled(setting);
 }
 
 /** Every event adds a version to the same claim. */
 async function floodOnePackage(setting: Setting): Promise<void> {
-  const { stack, account, board } = setting;
   const events = untidyEvents('', FLOOD, { package: 'flooded', osv_id: null }).map((event, n) => ({
     ...event,
     versions: [n === FLOOD - 1 ? '6.6.6' : `1.0.${n}`],
   }));
-  const startedMs = performance.now();
-  const publishMs = await timed(() => publishAll(stack, events, 1));
-  await until(async () => (await countUnblocked(account, events.slice(-1))) === 0, POLL_MS);
-  board.ratio(
-    `${FLOOD} about one package, 1 published at once`,
-    performance.now() - startedMs,
-    publishMs,
-    'ms to publish',
-    ['<=', 3],
-  );
+  await timeFlood(setting, 'about one package', events, 1);
   await settled(setting);
 }
 

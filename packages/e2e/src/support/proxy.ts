@@ -1,12 +1,9 @@
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { createServer, request as forward, type IncomingMessage } from 'node:http';
 import { connect, type AddressInfo } from 'node:net';
-import { join } from 'node:path';
 import { pipeline, type Duplex } from 'node:stream';
 import { TLSSocket } from 'node:tls';
-import { scratchDir } from '@assay/testing';
+import { selfSignedCertificate } from '@assay/testing';
 
 export const PROXY_PASSWORD = 'proxy/password';
 const AUTHORIZATION = `Basic ${btoa(`assay:${PROXY_PASSWORD}`)}`;
@@ -16,21 +13,15 @@ export const NO_PROXIES = Object.fromEntries(
   ['HTTPS_PROXY', 'HTTP_PROXY', 'NO_PROXY'].flatMap((name) => [name, name.toLowerCase()]).map((name) => [name, '']),
 );
 
-function certificateFor(hosts: string[]) {
-  const dir = scratchDir();
-  const [keyFile, certFile] = [join(dir, 'key.pem'), join(dir, 'cert.pem')];
-  const subject = ['-subj', '/CN=mock', '-addext', `subjectAltName=${hosts.map((host) => `DNS:${host}`).join()}`];
-  const key = ['-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:prime256v1', '-nodes', '-keyout', keyFile];
-  execFileSync('openssl', ['req', '-x509', '-days', '2', ...key, ...subject, '-out', certFile], { stdio: 'ignore' });
-  return { certFile, key: readFileSync(keyFile), cert: readFileSync(certFile) };
-}
-
 /**
  * A proxy on loopback that wants a password. It forwards only to `routes`, which maps host names to plain HTTP servers
  * on loopback, and it speaks TLS for them inside a tunnel. As is common, it opens tunnels only to port 443.
  */
 export async function mockProxy(routes: Record<string, string>) {
-  const { certFile, ...tls } = certificateFor(Object.keys(routes));
+  const { certFile, ...tls } = selfSignedCertificate(
+    'mock',
+    Object.keys(routes).map((host) => `DNS:${host}`),
+  );
   const asked: string[] = [];
   const tunnels = new Set<Duplex>();
 

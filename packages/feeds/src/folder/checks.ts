@@ -1,22 +1,21 @@
 // An error page, or a body that was cut without a sign of it, must not replace a good file. An import checks the rest.
 import { createReadStream } from 'node:fs';
-import { open } from 'node:fs/promises';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { decodeText } from '@assay/text';
 import yauzl from 'yauzl';
 import { z } from 'zod';
 import { BadBody, readJson } from '../http/body.ts';
+import { isGzip } from './gzip.ts';
 
 const MAX_JSON_MIB = 64;
 
 export type Check = (path: string) => Promise<void>;
 
 async function unzipped(path: string): Promise<AsyncIterable<Buffer>> {
-  const file = await open(path);
-  const { buffer } = await file.read(Buffer.alloc(2), 0, 2, 0).finally(() => file.close());
+  const zipped = await isGzip(path);
   const bytes = createReadStream(path);
-  return buffer.toString('hex') === '1f8b' ? pipeline(bytes, createGunzip(), () => {}) : bytes;
+  return zipped ? pipeline(bytes, createGunzip(), () => {}) : bytes;
 }
 
 const json =

@@ -1,22 +1,12 @@
 import { createReadStream } from 'node:fs';
-import { open } from 'node:fs/promises';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
+import { isGzip } from '@assay/feeds';
 import { DOCUMENT, RECORD, tooLarge } from './limits.ts';
 
 export type Bytes = AsyncIterable<Buffer>;
 
 const CHUNK = 256 * 1024;
-
-async function isGzip(path: string): Promise<boolean> {
-  const file = await open(path);
-  try {
-    const { buffer } = await file.read(Buffer.alloc(2), 0, 2, 0);
-    return buffer[0] === 0x1f && buffer[1] === 0x8b;
-  } finally {
-    await file.close();
-  }
-}
 
 /** A file's content as UTF-8, whatever its name says: unzipped, without a byte order mark, converted from UTF-16. */
 export async function* readBytes(path: string, onRead: (bytes: number) => void = () => {}): Bytes {
@@ -35,11 +25,11 @@ export async function* readBytes(path: string, onRead: (bytes: number) => void =
   }
 }
 
-export async function readText(bytes: AsyncIterable<Uint8Array>, limits = DOCUMENT): Promise<string> {
+export async function readText(bytes: Bytes): Promise<string> {
   const chunks = [];
   let size = 0;
   for await (const chunk of bytes) {
-    if ((size += chunk.length) > limits.bytes) throw new Error(tooLarge(limits));
+    if ((size += chunk.length) > DOCUMENT.bytes) throw new Error(tooLarge(DOCUMENT));
     chunks.push(chunk);
   }
   if (size === 0) throw new Error('it is empty');

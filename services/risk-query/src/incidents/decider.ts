@@ -58,6 +58,9 @@ export const claimDecider: Decider<History, RecordEvent, IncidentEvent> = {
 export const idOf = (history: History, { key, brokerId }: RecordEvent) =>
   history.some((entry) => entry.key === key) ? key + REPEAT + brokerId : key;
 
+/** A claim's stream is named by this and its key. */
+export const CLAIM_STREAM = 'claim:';
+
 export function toCommand(received: Received<CompromiseEvent>): Addressed<RecordEvent> {
   const { event, subject, brokerId, brokerTimeUs } = received;
   const claim = claimKey(event);
@@ -66,5 +69,8 @@ export function toCommand(received: Received<CompromiseEvent>): Addressed<Record
     ? hash('sha1', JSON.stringify([subject, event.id, claim, event.versions, event.ranges]), 'base64url')
     : brokerId;
   const type = subject === COMPROMISE_RETRACTED ? COMPROMISE_RETRACTED : COMPROMISE_CONFIRMED;
-  return { stream: `claim:${claim}`, command: { key, brokerId, event: { ...event, type, reported_us: brokerTimeUs } } };
+  return {
+    stream: CLAIM_STREAM + claim,
+    command: { key, brokerId, event: { ...event, type, reported_us: brokerTimeUs } },
+  };
 }

@@ -1,6 +1,11 @@
 // Tells the dispatcher when a version loses its last claim, and when it is claimed again.
-import { COMPROMISE_CONFIRMED, envelope, INCIDENT_REVERSED, STARTER_FEED } from '@assay/contracts';
-import type { IncidentReversed } from '@assay/contracts';
+import {
+  COMPROMISE_CONFIRMED,
+  envelope,
+  INCIDENT_REVERSED,
+  STARTER_FEED,
+  type IncidentReversed,
+} from '@assay/contracts';
 import { applyToClaim, clearedVersions, packageSubject, reinstatedVersions, reportOf, type Claim } from '@assay/domain';
 import { announce, type Addressed, type Migration, type Sql } from '@assay/event-store';
 import type { RecordEvent } from './decider.ts';

@@ -3,6 +3,7 @@ import type { Received } from '@assay/bus';
 import type { CompromiseEvent } from '@assay/contracts';
 import { claimKey, otherSpelling, packageSubject, type Catalog } from '@assay/domain';
 import type { Sql } from '@assay/event-store';
+import { CLAIM_STREAM } from './decider.ts';
 
 type Events = Received<CompromiseEvent>[];
 
@@ -35,14 +36,14 @@ export async function spelledAsClaimed(sql: Sql, events: Events): Promise<Events
   const exact = new Set(claims.map(({ key }) => key));
   const owners = new Map<string, Owner>();
   for (const { key, subject } of claims) {
-    const [source, , , osv_id] = JSON.parse(key.slice('claim:'.length)) as [string, string, string, string | null];
+    const [source, , , osv_id] = JSON.parse(key.slice(CLAIM_STREAM.length)) as [string, string, string, string | null];
     const owner = { source, osv_id: osv_id ?? undefined };
     owners.set(foldedKey(subject, owner), owner);
   }
 
   return events.map((received) => {
     const { event } = received;
-    if (event.feed_record || exact.has(`claim:${claimKey(event)}`)) return received;
+    if (event.feed_record || exact.has(CLAIM_STREAM + claimKey(event))) return received;
     const key = foldedKey(packageSubject(event.ecosystem, event.package), event);
     const owner = owners.get(key) ?? { source: event.source, osv_id: event.osv_id };
     owners.set(key, owner);

@@ -14,8 +14,8 @@ const load = (sql: Sql, commands: Addressed<DeliveryCommand>[]) =>
     commands.map(({ stream }) => stream),
   );
 
-export const executeOnDeliveries = (store: Store, sql: Sql, commands: Addressed<DeliveryCommand>[], time?: Date) =>
-  store.executeAll(sql, deliveryDecider, commands, { load, time });
+export const executeOnDeliveries = (store: Store, sql: Sql, commands: Addressed<DeliveryCommand>[]) =>
+  store.executeAll(sql, deliveryDecider, commands, { load });
 
 export const newDelivery = (subscription_id: string, body: string): Addressed<DeliveryCommand> => ({
   stream: randomUUID(),
