@@ -39,14 +39,18 @@ const CHECKS = [
   ['hijacked', '1.0.0'],
   ['hijacked', '1.0.1'],
   ['event-stream', '3.3.6'],
+  ['lodash', '4.17.30'],
+  ['lodash', '4.17.31'],
 ];
 
 /** What today's code must show of the released data. New fields may be added to it. */
 const corrected = (released) => ({
   ...released,
-  // The release allowed a name that is known only from malware.
+  // The release allowed a name that is known only from malware, and a version that a pipeline's replacement dropped.
   checks: released.checks.map((check) =>
-    check.product === 'hijacked' && check.verdict === 'allow' ? { ...check, verdict: 'warn' } : check,
+    (check.product === 'hijacked' || check.version === '4.17.30') && check.verdict === 'allow'
+      ? { ...check, verdict: 'warn' }
+      : check,
   ),
 });
 
@@ -98,6 +102,9 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
     await cli('compromise', 'retract', incident('hijacked', ['1.0.1']));
     const fromFeed = { ecosystem: 'npm', package: 'event-stream', source: 'osv', osv_id: 'GHSA-even' };
     await cli('compromise', 'retract', file({ ...fromFeed, versions: ['*'] }));
+    const replacing = { ecosystem: 'npm', package: 'lodash', source: 'pipeline', osv_id: 'PIPE-1', backfill: true };
+    for (const version of ['4.17.30', '4.17.31'])
+      await cli('compromise', 'publish', file({ ...replacing, versions: [version] }));
 
     const nats = await bareNats(stack.nats_url);
     await nats.publish('compromise.confirmed', '{"this is cut off');
@@ -174,7 +181,9 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
       subscriptions: [{ id: made.subscription }],
       cancelled: Array(2).fill({ status: 'cancelled' }),
       deadLetters: [{ payload: '{"this is cut off' }, { reason: expect.stringContaining('advisory_url') }],
-      checks: ['block', 'block', 'block', 'warn', 'block', 'allow', 'allow'].map((verdict) => ({ verdict })),
+      checks: ['block', 'block', 'block', 'warn', 'block', 'allow', 'allow', 'allow', 'block'].map((verdict) => ({
+        verdict,
+      })),
     });
   });
 
