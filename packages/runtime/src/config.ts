@@ -9,6 +9,7 @@ export const setting = {
   port: () => z.coerce.number().int().min(0).max(65_535),
   count: () => z.coerce.number().int().positive(),
   amount: () => z.coerce.number().nonnegative(),
+  seconds: () => z.coerce.number().positive().max(86_400),
   flag: () => z.stringbool(),
   list: <Item>(item: z.ZodType<Item, string>) =>
     z
@@ -33,12 +34,16 @@ export const ServiceSettings = NatsSettings.extend({
   HOST: setting.text().default('0.0.0.0'),
   METRICS_PORT: setting.port().default(9464),
   LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
+  LOOP_STALL_SECONDS: setting.seconds().default(10),
 });
 export type ServiceSettings = z.infer<typeof ServiceSettings>;
 
 export const DatabaseSettings = ServiceSettings.extend({
   DATABASE_URL: setting.url(/^postgres(ql)?$/),
   DATABASE_POOL_SIZE: setting.count().min(4).default(8),
+  DATABASE_TIMEOUT_SECONDS: setting.seconds().default(5),
+  DATABASE_LOCK_TIMEOUT_SECONDS: setting.seconds().default(2),
+  DATABASE_BULK_TIMEOUT_SECONDS: setting.seconds().default(600),
 });
 
 /** An empty variable counts as unset. The error lists every problem and never repeats a value. */

@@ -19,3 +19,8 @@ export class Rejected extends Error {
     super(message);
   }
 }
+
+/** A setting that is wrong, which may show only once a server is asked. A service that meets it at start exits with 78. */
+export class BadSetting extends Error {
+  override name = 'BadSetting';
+}

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@assay/text';
 import type { z } from 'zod';
 import { parseSettings, type ServiceSettings } from './config.ts';
+import { BadSetting } from './errors.ts';
 import { tuneHeap } from './heap.ts';
 import { createLog, type Log } from './log.ts';
 import { every, type Loop } from './loop.ts';
@@ -33,6 +34,11 @@ async function problemWith(what: string, check: () => unknown): Promise<string[]
   return Promise.race([checked, late]);
 }
 
+function exitForSettings(name: string, error: unknown): never {
+  console.error(`${name} cannot start. ${messageOf(error)}`);
+  process.exit(78); // EX_CONFIG: starting it again will not help.
+}
+
 export async function runService<Settings extends ServiceSettings>(
   name: string,
   schema: z.ZodType<Settings>,
@@ -42,8 +48,7 @@ export async function runService<Settings extends ServiceSettings>(
   try {
     settings = parseSettings(schema, process.env);
   } catch (error) {
-    console.error(`${name} cannot start. ${messageOf(error)}`);
-    process.exit(78); // EX_CONFIG: starting it again will not help.
+    exitForSettings(name, error);
   }
 
   tuneHeap();
@@ -94,6 +99,7 @@ export async function runService<Settings extends ServiceSettings>(
     if (phase === 'starting') phase = 'running';
     log.info('started');
   } catch (err) {
+    if (err instanceof BadSetting) exitForSettings(name, err);
     log.error({ err }, 'could not start');
     await stop(1);
   }
