@@ -67,7 +67,7 @@ export async function openBus(service: Service, settings: Settings) {
     }) as typeof serve,
     consume<Event>(consumer: Consumer, handler: Handler<Event>): void {
       consumers.push(consumer);
-      service.onStop(consume(jetStream, dead, log, consumer, handler));
+      consume(jetStream, dead, service, consumer, handler);
     },
   };
 }

@@ -1,6 +1,6 @@
 import type { Consumer } from '@assay/contracts';
-import { every, type Log } from '@assay/runtime';
-import type { ConsumerMessages, JsMsg } from 'nats';
+import { IDLE, type Service } from '@assay/runtime';
+import type { JsMsg } from 'nats';
 import type { DeadLetters } from './dead-letters.ts';
 import { handling, type Handler } from './handler.ts';
 import { fromDelivered } from './message.ts';
@@ -10,25 +10,28 @@ import { ACK_WAIT_MS, type Streams } from './streams.ts';
 const PULL_MS = 1000;
 const PULL_SIZE = 1000;
 const RETRY_MS = 250;
+const ESSENTIAL = { essential: true };
 
-/** Pulls a consumer's messages, has them applied, and acknowledges them. It returns the function that stops it. */
+/** Pulls a consumer's messages, has them applied, and acknowledges them, until the service stops. */
 export function consume<Event>(
   streams: Streams,
   dead: DeadLetters,
-  log: Log,
+  service: Service,
   consumer: Consumer,
   handler: Handler<Event>,
-) {
+): void {
   const { stream } = consumer;
   const queue: JsMsg[] = [];
-  let pulling: ConsumerMessages | undefined;
 
-  const handle = handling(consumer, handler, dead);
+  // One run can apply a long backlog, so each commit counts as progress.
+  const apply: typeof handler.apply = (events) =>
+    handler.apply(events).then(() => worker.progress.advanced(performance.now()));
+  const handle = handling(consumer, { ...handler, apply }, dead);
   const readAhead = handler.checkpoint && readingAhead(streams, consumer, handler.checkpoint, handle);
 
-  const worker = every(handler.restMs ?? PULL_MS, `applying ${stream} events`, log, async (signal) => {
+  async function applyQueued(signal: AbortSignal) {
     const messages = queue.splice(0);
-    if (messages.length === 0) return;
+    if (messages.length === 0) return IDLE;
     const stillWorking = setInterval(() => messages.forEach((message) => message.working()), ACK_WAIT_MS / 3);
     try {
       if (readAhead) for (const message of messages) await readAhead(message, signal);
@@ -41,14 +44,16 @@ export function consume<Event>(
     } finally {
       clearInterval(stillWorking);
     }
-  });
+  }
 
-  const puller = every(0, `reading the ${stream} stream`, log, async (signal) => {
+  async function pull(signal: AbortSignal): Promise<void> {
     const source = await streams.ensureConsumer(consumer);
     if (signal.aborted) return;
-    const messages = (pulling = await source.fetch({ max_messages: PULL_SIZE, expires: PULL_MS }));
+    const messages = await source.fetch({ max_messages: PULL_SIZE, expires: PULL_MS });
+    const stop = () => messages.stop();
     // A pull that the broker forgot, by a restart or a deleted stream, never ends by itself.
-    const forgotten = setTimeout(() => messages.stop(), PULL_MS * 1.5);
+    const forgotten = setTimeout(stop, PULL_MS * 1.5);
+    signal.addEventListener('abort', stop);
     try {
       for await (const message of messages) {
         queue.push(message);
@@ -56,14 +61,12 @@ export function consume<Event>(
       }
     } finally {
       clearTimeout(forgotten);
+      signal.removeEventListener('abort', stop);
     }
-  });
+  }
 
-  return async () => {
-    const stopped = puller.stop();
-    pulling?.stop();
-    await stopped;
-    await worker.stop();
-    for (const message of queue.splice(0)) message.nak();
-  };
+  // These stop in reverse: first the pulling, then the applying, and what is left over goes back to the broker.
+  service.onStop(() => queue.splice(0).forEach((message) => message.nak()));
+  const worker = service.every(handler.restMs ?? PULL_MS, `applying ${stream} events`, applyQueued, ESSENTIAL);
+  service.every(0, `reading the ${stream} stream`, pull, ESSENTIAL);
 }

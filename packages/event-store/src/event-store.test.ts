@@ -12,7 +12,7 @@ beforeAll(async () => void (server = await testDatabase()));
 afterAll(() => server?.stop());
 beforeEach(async () => {
   const schema = `store_${schemas++}`;
-  db = connectDatabase(server.url, schema, 8);
+  db = connectDatabase(server.url, schema);
   await migrate(db, schema, [EVENT_LOG]);
 });
 afterEach(() => db.close());

@@ -3,6 +3,7 @@ export { connectDatabase, type Database, type Session, type Sql, type Transactio
 export { eventsOf, type Decider, type Decision } from './decider.ts';
 export { eventStore, type Addressed } from './event-store.ts';
 export type { EventOf, Recorded, Upcast } from './events.ts';
+export { Locked } from './faults.ts';
 export type { Projection } from './projection.ts';
 export { openDatabase } from './open.ts';
 export { announce, relayOutbox } from './outbox.ts';

@@ -1,4 +1,5 @@
-import type { Database } from './database.ts';
+import { BadSetting } from '@assay/runtime';
+import { takeTurn, type Database, type Sql } from './database.ts';
 
 /** Released migrations never change, and a new one must leave the schema usable by the previous release. */
 export interface Migration {
@@ -31,19 +32,28 @@ export const EVENT_LOG: Migration = {
     );`,
 };
 
+/** The search path must be one schema, which this user can use. */
+async function assertSchema(sql: Sql): Promise<void> {
+  const [row] = await sql.query<{ path: string; used: string | null }>(
+    `SELECT current_setting('search_path') AS path, quote_ident(current_schema()) AS used`,
+  );
+  if (row?.path !== row?.used)
+    throw new BadSetting(`DATABASE_URL: its user cannot use the schema ${row?.path}. Make that user the owner.`);
+}
+
 /**
  * Applies the missing migrations in one transaction, one replica at a time. Migrations that it does not know are
  * left alone, so an old replica can restart in the middle of a rolling update.
  */
 export async function migrate(db: Database, schema: string, migrations: Migration[]): Promise<string[]> {
   return db.transaction(async (sql) => {
-    await sql.query('SELECT pg_advisory_xact_lock(hashtext($1))', [`${schema}.migrations`]);
+    await takeTurn(sql, `${schema}.migrations`);
     const existing = await sql.query('SELECT FROM pg_namespace WHERE nspname = $1', [schema]);
     if (existing.length === 0) await sql.query(`CREATE SCHEMA ${schema}`);
-    // Waiting long for a table would queue the running release's queries behind the migration.
-    await sql.query(`
-      SET LOCAL lock_timeout = '2s';
-      CREATE TABLE IF NOT EXISTS migrations (name text PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())`);
+    await assertSchema(sql);
+    await sql.query(
+      'CREATE TABLE IF NOT EXISTS migrations (name text PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())',
+    );
     const applied = new Set((await sql.query<{ name: string }>('SELECT name FROM migrations')).map(({ name }) => name));
     const missing = migrations.filter(({ name }) => !applied.has(name));
     for (const migration of missing) {

@@ -28,7 +28,7 @@ export function relayOutbox(
     return row?.age ?? 0;
   });
 
-  const relay = service.every(1000, 'relaying the outbox', () =>
+  const relaySome = () =>
     db.transaction(async (sql) => {
       const rows = await sql.query<{ position: number; subject: string; payload: string }>(
         'SELECT position, subject, payload FROM outbox ORDER BY position LIMIT 100 FOR UPDATE',
@@ -37,7 +37,7 @@ export function relayOutbox(
       for (const { subject, payload } of rows) await publish(subject, payload);
       await sql.query('DELETE FROM outbox WHERE position = ANY($1)', [rows.map(({ position }) => position)]);
       relay.wake();
-    }),
-  );
+    });
+  const relay: Loop = service.every(1000, 'relaying the outbox', relaySome, { essential: true });
   return relay;
 }

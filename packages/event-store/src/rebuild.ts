@@ -1,5 +1,5 @@
 import { Unavailable } from '@assay/runtime';
-import type { Database, Sql } from './database.ts';
+import { takeTurn, type Database, type Sql } from './database.ts';
 import type { Recorded, StoredEvent, Typed } from './events.ts';
 import { applyAll, outdated, recreate, type Projection } from './projection.ts';
 
@@ -42,11 +42,12 @@ export function rebuilder<Event extends Typed>(
     for (let attempt = 1; ; attempt++) {
       try {
         return await db.transaction(async (sql) => {
-          await sql.query(`SELECT pg_advisory_xact_lock(hashtext(current_schema() || '.rebuild'))`);
+          const [own] = await sql.query<{ schema: string }>('SELECT current_schema() AS schema');
+          await takeTurn(sql, `${own?.schema}.rebuild`);
           return work(sql);
         }, 'patient');
       } catch (error) {
-        // Other transactions lock the same tables in other orders, so PostgreSQL may abort this one as a deadlock.
+        // Other transactions use the same tables, so this one may end in a deadlock or wait too long for a lock.
         if (!(error instanceof Unavailable) || attempt === MAX_ATTEMPTS) throw error;
       }
     }

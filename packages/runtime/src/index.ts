@@ -2,7 +2,7 @@ export { coalesce } from './coalesce.ts';
 export { DatabaseSettings, NatsSettings, parseSettings, ServiceSettings, setting } from './config.ts';
 export { BadSetting, Overloaded, Rejected, Unavailable } from './errors.ts';
 export { createLog, type Log } from './log.ts';
-export { every, type Loop } from './loop.ts';
+export { IDLE, type Loop } from './loop.ts';
 export { counter, gauge, histogram } from './metrics.ts';
 export { runService, type Service } from './service.ts';
 export * as tracing from './tracing.ts';

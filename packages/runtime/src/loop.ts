@@ -1,15 +1,25 @@
 import type { Log } from './log.ts';
+import { Progress } from './progress.ts';
+
+/** A task returns this when it found no work, which does not show that it could have done any. */
+export const IDLE = Symbol('idle');
+
+/** A task that takes long calls `advanced` whenever it gets on. */
+export type Task = (signal: AbortSignal, advanced: () => void) => Promise<unknown>;
 
 export interface Loop {
   /** Runs the task now, or again as soon as the current run ends. */
   wake: () => void;
   /** Resolves when the current run has ended. */
   stop: () => Promise<void>;
+  progress: Progress;
 }
 
 /** Runs a task at once and then after every pause, never two at a time. A failure is logged and the loop goes on. */
-export function every(pauseMs: number, what: string, log: Log, task: (signal: AbortSignal) => Promise<unknown>): Loop {
+export function every(pauseMs: number, what: string, log: Log, task: Task): Loop {
   const stopping = new AbortController();
+  const progress = new Progress();
+  const advanced = () => progress.advanced(performance.now());
   let woken = false;
   let interrupt = () => {};
   let failing = false;
@@ -18,11 +28,14 @@ export function every(pauseMs: number, what: string, log: Log, task: (signal: Ab
     await Promise.resolve(); // Lets the caller keep the loop before the task first runs.
     while (!stopping.signal.aborted) {
       woken = false;
+      progress.began(performance.now());
       try {
-        await task(stopping.signal);
+        const outcome = (await task(stopping.signal, advanced)) === IDLE ? 'idle' : 'done';
+        progress.ended(outcome, performance.now());
         if (failing) log.info(`${what} works again`);
         failing = false;
       } catch (err) {
+        progress.ended('failed', performance.now());
         if (!failing && !stopping.signal.aborted) log.warn({ err }, `${what} failed, and is tried until it works`);
         failing = true;
       }
@@ -38,6 +51,7 @@ export function every(pauseMs: number, what: string, log: Log, task: (signal: Ab
   })();
 
   return {
+    progress,
     wake() {
       woken = true;
       if (!failing) interrupt();

@@ -5,9 +5,10 @@ import { parseSettings, type ServiceSettings } from './config.ts';
 import { BadSetting } from './errors.ts';
 import { tuneHeap } from './heap.ts';
 import { createLog, type Log } from './log.ts';
-import { every, type Loop } from './loop.ts';
+import { every, type Loop, type Task } from './loop.ts';
 import { serveProbes } from './probes.ts';
 import * as tracing from './tracing.ts';
+import { watchedLoops, type Watch } from './watched-loops.ts';
 
 const STOP_TIMEOUT_MS = 25_000;
 const CHECK_TIMEOUT_MS = 2000;
@@ -20,7 +21,7 @@ export interface Service {
   /** The service is ready while no check throws. */
   readyWhen: (what: string, check: () => unknown) => void;
   /** A background loop that stops with the service. */
-  every: (pauseMs: number, what: string, task: (signal: AbortSignal) => Promise<unknown>) => Loop;
+  every: (pauseMs: number, what: string, task: Task, watch?: Watch) => Loop;
 }
 
 async function problemWith(what: string, check: () => unknown): Promise<string[]> {
@@ -56,6 +57,7 @@ export async function runService<Settings extends ServiceSettings>(
   const log = createLog(name, settings.LOG_LEVEL);
   const stops: (() => unknown)[] = [];
   const checks = new Map<string, () => unknown>();
+  const loops = watchedLoops(settings.LOOP_STALL_SECONDS * 1000);
   let phase: 'starting' | 'running' | 'stopping' = 'starting';
 
   async function stop(code: number) {
@@ -83,18 +85,22 @@ export async function runService<Settings extends ServiceSettings>(
     log,
     onStop: (step) => void stops.push(step),
     readyWhen: (what, check) => void checks.set(what, check),
-    every(pauseMs, what, task) {
+    every(pauseMs, what, task, watch) {
       const loop = every(pauseMs, what, log, task);
+      loops.add(what, loop.progress, watch);
       stops.push(loop.stop);
       return loop;
     },
   };
 
+  async function unready(): Promise<string[]> {
+    if (phase !== 'running') return [phase];
+    return [...(await Promise.all([...checks].map((check) => problemWith(...check)))).flat(), ...loops.stalled()];
+  }
+
   try {
     stops.push(await tracing.start(name));
-    await serveProbes(name, settings.HOST, settings.METRICS_PORT, async () =>
-      phase === 'running' ? (await Promise.all([...checks].map((check) => problemWith(...check)))).flat() : [phase],
-    );
+    await serveProbes(name, settings.HOST, settings.METRICS_PORT, { unready, dead: loops.hung });
     await start(service, settings);
     if (phase === 'starting') phase = 'running';
     log.info('started');

@@ -29,7 +29,7 @@ import { expectFeed, feedDetails, listFeeds } from './store/feeds.ts';
 let server, db;
 beforeAll(async () => {
   server = await testDatabase();
-  db = connectDatabase(server.url, 'ingest', 3);
+  db = connectDatabase(server.url, 'ingest');
   await migrate(db, 'ingest', MIGRATIONS);
 });
 afterAll(async () => {

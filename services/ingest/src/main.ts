@@ -9,6 +9,9 @@ import { readJob, submitJob } from './store/jobs.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { worker } from './worker.ts';
 
+/** A download or one statement of an import can take minutes, and shows no progress meanwhile. */
+const IMPORT_STALL_MS = 30 * 60_000;
+
 await runService('ingest', Settings, async (service, settings) => {
   const db = await openDatabase(service, settings, MIGRATIONS);
   const bus = await openBus(service, settings);
@@ -24,7 +27,7 @@ await runService('ingest', Settings, async (service, settings) => {
     });
   }
   if (!dir && !scheduled && settings.FEEDS_STARTER) await submitJob(db, { kind: 'starter' });
-  const working = service.every(500, 'importing feeds', (signal) => jobs.step(signal));
+  const working = service.every(500, 'importing feeds', jobs.step, { stallMs: IMPORT_STALL_MS });
 
   bus.serve(ingest.submit, (request) => submitJob(db, request).finally(working.wake));
   bus.serve(ingest.job, async ({ id }) => (await readJob(db, id)) ?? { refused: 'unknown_job' as const });

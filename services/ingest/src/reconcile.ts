@@ -17,6 +17,8 @@ export interface Link {
   bus: Bus;
   log: Log;
   signal: AbortSignal;
+  /** Tells the probes that the import is getting on. */
+  advanced: () => void;
   publish(): Promise<void>;
 }
 

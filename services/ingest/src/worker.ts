@@ -95,6 +95,7 @@ export function worker({ db, bus, log, live, scheduled, retryAfterMs }: Dependen
       const progress = (step: string, fraction: number) => {
         if (Date.now() - savedAtMs < PROGRESS_EVERY_MS) return;
         savedAtMs = Date.now();
+        link.advanced();
         saveProgress(db, id, { step, fraction: (at + fraction) / (sources.length + 1) }).catch(() => {});
       };
       // Publishing overlaps with reading the next feed. If it fails, reconciling takes it up again.
@@ -126,10 +127,10 @@ export function worker({ db, bus, log, live, scheduled, retryAfterMs }: Dependen
     }
   }
 
-  async function work(session: Session, signal: AbortSignal): Promise<void> {
+  async function work(session: Session, signal: AbortSignal, advanced: () => void): Promise<void> {
     let publishing = Promise.resolve();
     const publish = () => (publishing = publishing.catch(() => {}).then(() => publishPending(db, bus, signal)));
-    const link: Link = { session, bus, log, signal, publish };
+    const link: Link = { session, bus, log, signal, advanced, publish };
     reconciledAtMs = Date.now();
     try {
       const job = await nextJob(session);
@@ -148,10 +149,10 @@ export function worker({ db, bus, log, live, scheduled, retryAfterMs }: Dependen
   return {
     dueSources,
     reconcileSoon: () => void (reconciledAtMs = 0),
-    async step(signal: AbortSignal): Promise<void> {
+    step: async (signal: AbortSignal, advanced: () => void): Promise<void> => {
       await attempts.strikeEnded();
       if (Date.now() - reconciledAtMs < RECONCILE_EVERY_MS && !(await nextJob(db))) return;
-      await db.exclusively('work', (session) => work(session, signal));
+      await db.exclusively('work', (session) => work(session, signal, advanced));
     },
   };
 }

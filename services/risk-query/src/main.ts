@@ -28,7 +28,7 @@ await runService('risk-query', Settings, async (service, settings) => {
 
   const view = new View(db, settings.RISK_CACHE_MB * 1024 * 1024);
   await view.sync([]);
-  const following = service.every(MAX_STALENESS_MS / 4, 'following changes', () => view.sync([]));
+  const following = service.every(MAX_STALENESS_MS / 4, 'following changes', () => view.sync([]), { essential: true });
   service.readyWhen('data', () => view.requireReady());
 
   const bus = await openBus(service, settings);
@@ -62,7 +62,7 @@ await runService('risk-query', Settings, async (service, settings) => {
   bus.serve(riskQuery.reconcile, async ({ feeds, digests }) => ({
     differing: await reconcileFeeds(db, feeds, digests),
   }));
-  bus.serve(riskQuery.marks, (buckets) => marksIn(db, buckets));
+  bus.serve(riskQuery.marks, (buckets) => db.transaction((sql) => marksIn(sql, buckets), 'patient'));
   bus.serve(rebuild('risk-query'), async () => {
     const events = await store.rebuild(resetAdvisories);
     await view.sync([]);

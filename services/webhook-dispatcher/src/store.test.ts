@@ -13,7 +13,7 @@ let server, db, store, subscriptions;
 
 beforeAll(async () => {
   server = await testDatabase();
-  db = connectDatabase(server.url, 'dispatcher', 8);
+  db = connectDatabase(server.url, 'dispatcher');
   await migrate(db, 'dispatcher', MIGRATIONS);
   store = openStore(db);
   await store.ensureProjections();

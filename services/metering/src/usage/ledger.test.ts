@@ -16,7 +16,7 @@ const setClock = (time) => (nowMs = Date.parse(time));
 
 beforeAll(async () => {
   server = await testDatabase();
-  db = connectDatabase(server.url, 'metering', 8);
+  db = connectDatabase(server.url, 'metering');
   await Promise.all([migrate(db, 'metering', MIGRATIONS), migrate(db, 'metering', MIGRATIONS)]);
   store = openStore(db, now);
   await store.ensureProjections();

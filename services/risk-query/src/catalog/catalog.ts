@@ -4,7 +4,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { createGzip } from 'node:zlib';
 import { EcosystemId, type Catalog, type Coverage } from '@assay/api';
 import { perEcosystem, PRODUCTS, splitSubject } from '@assay/domain';
-import type { Sql } from '@assay/event-store';
+import type { Database } from '@assay/event-store';
 import { healthOf } from '../view/dataset.ts';
 import type { View } from '../view/view.ts';
 import { countCves } from '../view/reads.ts';
@@ -80,13 +80,13 @@ function perGeneration<Value>(view: View, build: () => Promise<Value>): () => Pr
   };
 }
 
-export function catalog(db: Sql, view: View) {
+export function catalog(db: Database, view: View) {
   const current = perGeneration(view, () => buildCatalog(view));
   const totals = perGeneration(view, async () => {
     const { products, cpe, packages, packageCount } = await coveredNames(view);
     return {
       cve_products: products.length + cpe.length,
-      distinct_cves: await countCves(db),
+      distinct_cves: await db.transaction(countCves, 'patient'),
       supply_chain_pypi: packages.pypi.length,
       supply_chain_npm: packages.npm.length,
       monitored_packages: packageCount,

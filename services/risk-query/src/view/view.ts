@@ -1,7 +1,7 @@
 import type { EcosystemId } from '@assay/api';
 import { MAX_STALENESS_MS } from '@assay/contracts';
 import { ProductNames, splitSubject, type Catalog, type Records, type Target } from '@assay/domain';
-import type { Database, Sql } from '@assay/event-store';
+import type { Database, Sql, Transaction } from '@assay/event-store';
 import { coalesce, Unavailable } from '@assay/runtime';
 import { feedStates } from '../advisories/feeds.ts';
 import { CandidateCache } from './candidate-cache.ts';
@@ -71,10 +71,11 @@ export class View implements Catalog {
     },
   );
 
-  private async catchUp(sql: Sql): Promise<void> {
+  private async catchUp(sql: Transaction): Promise<void> {
     const generation = await currentGeneration(sql);
     if (generation === this.generation) return;
     const changed = await changesBetween(sql, this.generation, generation);
+    if (!changed.subjects) sql.bePatient();
     const dataset = datasetOf(await feedStates(sql));
     const found = changed.subjects?.length === 0 ? NO_SUBJECTS : await subjectsWithRecords(sql, changed.subjects);
 

@@ -43,12 +43,14 @@ export function startWorker(service: Service, db: Sql, attempt: (delivery: Lease
     });
   }
 
-  service.onStop(() => Promise.all(underWay));
-  const loop = service.every(POLL_MS, 'sending webhooks', async () => {
+  async function startDue(): Promise<void> {
     const count = Math.min(MAX_STARTING - starting, MAX_OPEN - underWay.size);
     // A busy worker waits until it has room for several, so that it does not run one query per delivery.
     if (count < MAX_STARTING / 4) return;
     (await leaseDue(db, { open, count, large: openBytes < MAX_OPEN_BYTES }, Date.now())).forEach(start);
-  });
+  }
+
+  service.onStop(() => Promise.all(underWay));
+  const loop = service.every(POLL_MS, 'sending webhooks', startDue, { essential: true });
   return loop;
 }

@@ -11,9 +11,8 @@ const CATCH_UP_MS = 5000;
 
 /** Turns events into deliveries, and calls `onQueued` when there may be new ones. */
 export function serveFanOut(service: Service, bus: Bus, db: Sql, store: Store, onQueued: () => void): void {
-  const deferred = service.every(1000, 'queueing large fan-outs', async () => {
-    if (await queueDeferred(store)) wake();
-  });
+  const queueMore = async () => (await queueDeferred(store)) && wake();
+  const deferred = service.every(1000, 'queueing large fan-outs', queueMore, { essential: true });
   function wake() {
     onQueued();
     deferred.wake();
