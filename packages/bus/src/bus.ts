@@ -61,8 +61,8 @@ export async function openBus(service: Service, settings: Settings) {
     ...client,
     purgeDeadLetters: dead.purge,
     lagMeter: (consumer: Consumer, checkpoint: Checkpoint) => lagMeter(jetStream, consumer, checkpoint),
-    serve: ((operation, handler, options) => {
-      serve(operation, handler, options);
+    serve: ((operation, handler) => {
+      serve(operation, handler);
       service.onStop(stopServing);
     }) as typeof serve,
     consume<Event>(consumer: Consumer, handler: Handler<Event>): void {

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describeProblems } from '@assay/api';
 import { Bytes, type Operation } from '@assay/contracts';
 import { histogram, Rejected, tracing, Unavailable } from '@assay/runtime';
@@ -9,6 +9,7 @@ import { chunking } from './chunks.ts';
 
 const DEFAULT_TIMEOUT_MS = 4000;
 const FAULT_HEADER = 'Assay-Fault';
+const HINT_HEADER = 'Assay-Hint';
 /** In a cluster, a request can still be on its way to a replica that has just unsubscribed. */
 const LATE_REQUEST_MS = 50;
 
@@ -33,11 +34,18 @@ export function requests(link: Link) {
   const subscriptions: Subscription[] = [];
   const inHand = new Set<Promise<void>>();
 
-  async function exchange(subject: string, payload: Uint8Array, timeout: number): Promise<Buffer> {
+  async function exchange(
+    { subject, hint }: Operation<unknown, unknown>,
+    payload: Uint8Array,
+    timeout: number,
+  ): Promise<Buffer> {
     link.assertConnected();
     try {
       const { data, headers } = pack(payload);
-      const reply = await link.nats.request(subject, data, { timeout, headers: headersOf(headers) });
+      const reply = await link.nats.request(subject, data, {
+        timeout,
+        headers: headersOf({ ...headers, [HINT_HEADER]: hint }),
+      });
       const fault = reply.headers?.get(FAULT_HEADER);
       if (fault) throw errorOf(fault, reply.string());
       return await unpack(reply);
@@ -55,24 +63,21 @@ export function requests(link: Link) {
     timeoutMs = DEFAULT_TIMEOUT_MS,
   ) {
     return tracing.outgoing(operation.subject, { 'messaging.system': 'nats' }, async () => {
-      const reply = await exchange(operation.subject, encode(operation.request, input), timeoutMs);
+      const reply = await exchange(operation, encode(operation.request, input), timeoutMs);
       return operation.reply.parse(decode(operation.reply, reply));
     });
   }
 
-  /**
-   * Each request goes to one replica. `onePerTurn` starts heavy requests one per turn of the event loop, so that each
-   * one's objects are freed young and other work gets through (see docs/performance.md).
-   */
+  /** Each request goes to one replica. */
   function serve<Request, Reply>(
     operation: Operation<Request, Reply>,
-    handler: (input: Request) => Reply | Promise<Reply>,
-    { onePerTurn = false } = {},
+    handler: (input: Request, hint: string | undefined) => Reply | Promise<Reply>,
   ) {
     async function answer(message: Msg) {
       const input = operation.request.safeParse(decode(operation.request, await unpack(message)));
       if (!input.success) throw new TypeError(describeProblems(input.error, 'the request'));
-      const { data, headers } = pack(encode(operation.reply, await handler(input.data)));
+      const reply = await handler(input.data, message.headers?.get(HINT_HEADER));
+      const { data, headers } = pack(encode(operation.reply, reply));
       message.respond(data, { headers: headersOf({ ...headers, traceparent: undefined }) });
     }
 
@@ -91,12 +96,9 @@ export function requests(link: Link) {
       }
     }
 
-    let turn = Promise.resolve();
-    const inTurn = (message: Msg) => (turn = turn.then(() => nextTurn())).then(() => handle(message));
-
     const callback = (error: NatsError | null, message: Msg) => {
       if (error) return link.log?.error({ err: error, operation: operation.subject }, 'cannot serve');
-      const handling: Promise<void> = (onePerTurn ? inTurn : handle)(message).finally(() => inHand.delete(handling));
+      const handling: Promise<void> = handle(message).finally(() => inHand.delete(handling));
       inHand.add(handling);
     };
     subscriptions.push(link.nats.subscribe(operation.subject, { queue: 'replicas', callback }));

@@ -5,6 +5,7 @@ export * from './events/compromise.ts';
 export * from './events/envelope.ts';
 export * from './events/reversals.ts';
 export type * from './portal-pages.ts';
+export * from './requests/gaps.ts';
 export * from './requests/ingest.ts';
 export * from './requests/lines.ts';
 export * from './requests/metering.ts';

@@ -1,5 +1,5 @@
 export type { Catalog, Records, Registry } from './check/catalog.ts';
-export { check } from './check/check.ts';
+export { check, checkBriefly, type Checked } from './check/check.ts';
 export {
   compilePackageData,
   productKey,
@@ -37,3 +37,4 @@ export { complement } from './ranges/complement.ts';
 export { productScheme } from './versions/product.ts';
 export { isYear } from './versions/years.ts';
 export { mapComponent } from './sbom/mapping.ts';
+export { advisoryDetails, cveDetails } from './risk/details.ts';

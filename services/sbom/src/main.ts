@@ -16,9 +16,9 @@ await runService('sbom', Settings, async (service, settings) => {
     return parsedSbom.pack(document.components.length, document);
   });
 
-  const checker = (includeCves: boolean) => (parsed: Uint8Array) =>
+  const checker = (includeCves: boolean) => (parsed: Uint8Array, hint: string | undefined) =>
     report(parsedSbom.unpack(parsed) as Sbom, includeCves, (checks) =>
-      bus.request(riskQuery.check, checks, CHECK_TIMEOUT_MS),
+      bus.request({ ...riskQuery.check, hint }, checks, CHECK_TIMEOUT_MS),
     );
   bus.serve(sbom.check, checker(false));
   bus.serve(sbom.checkWithCves, checker(true));

@@ -1,15 +1,24 @@
 import { ITEM_FAILED, type CheckResult, type SbomRow, type SbomSummary } from '@assay/api';
-import { splitLines, type CheckTuple } from '@assay/contracts';
+import { outlineOf, splitGaps, splitLines, type CheckTuple, type Outline } from '@assay/contracts';
 import { mapComponent } from '@assay/domain';
 import type { Sbom } from '@assay/inventory';
+import { pacer } from '@assay/runtime';
 
-function count(summary: SbomSummary, { result }: SbomRow): void {
-  summary.verdict_counts[result?.verdict ?? 'unknown']++;
-  if (result?.risk_state) summary.risk_state_counts[result.risk_state]++;
-  if (result?.supply_chain?.compromised) summary.compromised_count++;
+const NULL = Buffer.from('null');
+const ROW_END = Buffer.from('}');
+const decoder = new TextDecoder();
+
+/** A line is a result, or a gap in its place. */
+const outlineIn = (line: Uint8Array): Outline =>
+  splitGaps(line).gaps[0] ?? outlineOf(JSON.parse(decoder.decode(line)) as CheckResult);
+
+function count(summary: SbomSummary, outline: Outline | undefined): void {
+  summary.verdict_counts[outline?.verdict ?? 'unknown']++;
+  if (outline?.risk_state) summary.risk_state_counts[outline.risk_state]++;
+  if (outline?.compromised) summary.compromised_count++;
 }
 
-/** Checks a document's components in bulk and returns the response's body. */
+/** Checks a document's components in bulk and returns the response's body, with any gaps that the check left. */
 export async function report(
   { specVersion, components }: Sbom,
   includeCves: boolean,
@@ -31,18 +40,18 @@ export async function report(
     billed_calls: mapped.length,
     spec_version: specVersion,
   };
-  const decoder = new TextDecoder();
+  const pace = pacer();
+  const rows: Uint8Array[] = [];
   let next = 0;
-  // The results may add up to hundreds of megabytes, so only one row at a time is held as objects.
-  const rows = mapped.map((component, at) => {
+  for (const [at, component] of mapped.entries()) {
+    if (pace.due()) await pace.rest();
     const line = component.outside_coverage ? undefined : lines[next++];
-    const row: SbomRow = {
+    const row: Omit<SbomRow, 'result'> = {
       ...component,
       error: line || component.outside_coverage ? null : ITEM_FAILED,
-      result: line ? (JSON.parse(decoder.decode(line)) as CheckResult) : null,
     };
-    count(summary, row);
-    return Buffer.from(`${at > 0 ? ',' : ''}${JSON.stringify(row)}`);
-  });
+    count(summary, line ? outlineIn(line) : undefined);
+    rows.push(Buffer.from(`${at > 0 ? ',' : ''}${JSON.stringify(row).slice(0, -1)},"result":`), line ?? NULL, ROW_END);
+  }
   return Buffer.concat([Buffer.from(`{"summary":${JSON.stringify(summary)},"results":[`), ...rows, Buffer.from(']}')]);
 }

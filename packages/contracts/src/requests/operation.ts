@@ -5,6 +5,8 @@ export interface Operation<Request, Reply> {
   subject: string;
   request: z.ZodType<Request>;
   reply: z.ZodType<Reply>;
+  /** A word for the handler, which travels beside the request and which a handler may ignore. */
+  hint?: string;
 }
 
 export function operation<Request, Reply>(

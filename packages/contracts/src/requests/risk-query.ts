@@ -1,18 +1,10 @@
-import { AdvisoryRecord, Coverage, CveRecord, EcosystemId, IncidentPage, IncidentQuery } from '@assay/api';
+import { AdvisoryRecord, Coverage, CveRecord, IncidentPage, IncidentQuery } from '@assay/api';
 import { z } from 'zod';
 import { RecordMark } from '../events/advisories.ts';
 import { DeadLetter } from '../events/envelope.ts';
+import { CheckTuple, Gap } from './gaps.ts';
 import { FeedStatus } from './ingest.ts';
 import { Bytes, Nothing, operation } from './operation.ts';
-
-/** One check on the bus: product, version, where to look (null: everywhere), and whether to include per-CVE records. */
-export const CheckTuple = z.tuple([
-  z.string(),
-  z.string(),
-  z.enum([...EcosystemId.options, 'product']).nullable(),
-  z.boolean(),
-]);
-export type CheckTuple = z.infer<typeof CheckTuple>;
 
 export const DIGEST_BUCKETS = 256;
 /** The records of one feed whose hashes fall in one bucket, as their count and sum. */
@@ -26,6 +18,8 @@ export const riskQuery = {
   check: operation('risk-query.check', z.array(CheckTuple), Bytes),
   /** Replies with a line per batch: its whole response as JSON. */
   batches: operation('risk-query.batches', z.array(z.array(CheckTuple)), Bytes),
+  /** Replies with a line per gap: its result as JSON. `brief` leaves out the text of findings. */
+  fill: operation('risk-query.fill', z.object({ gaps: z.array(Gap), brief: z.boolean() }), Bytes),
   cve: operation('risk-query.cve', z.object({ id: z.string() }), CveRecord.nullable()),
   advisory: operation('risk-query.advisory', z.object({ id: z.string() }), AdvisoryRecord.nullable()),
   incidents: operation('risk-query.incidents', IncidentQuery, IncidentPage),

@@ -1,5 +1,6 @@
 import type { CheckResult } from '@assay/api';
-import type { assess } from '../risk/assess.ts';
+import type { assess, Finding } from '../risk/assess.ts';
+import { advisoryDetails, cveDetails } from '../risk/details.ts';
 import { joinNotes } from '../risk/version-index.ts';
 import { isPrinted } from '../versions/printed.ts';
 import { chooseProduct, chooseRegistry, findRivals, type Evaluate, type LoadedCandidate } from './choose.ts';
@@ -39,8 +40,14 @@ function settle({ version, scope }: CheckRequest, candidates: LoadedCandidate[],
   };
 }
 
-/** Takes what `resolve` found, in its order, through `evaluate` and `judge` to the API's result. */
-export function check(request: CheckRequest, candidates: LoadedCandidate[], context: CheckContext): CheckResult {
+/** A result that lacks what `include=cves` adds, and the findings from which that is made. */
+export interface Checked {
+  result: CheckResult;
+  findings: Finding[];
+}
+
+/** Takes what `resolve` found, in its order, through `evaluate` and `judge`. */
+export function checkBriefly(request: CheckRequest, candidates: LoadedCandidate[], context: CheckContext): Checked {
   const { candidate, evaluation } = settle(request, candidates, (loaded) =>
     evaluate(loaded.candidate, request.version, loaded.data, context.assessSegment),
   );
@@ -50,5 +57,15 @@ export function check(request: CheckRequest, candidates: LoadedCandidate[], cont
     verdict === 'allow' && context.behind
       ? { verdict: 'unknown' as const, note: joinNotes(note, BEHIND_NOTE) }
       : { verdict, note };
-  return toResult(request, candidate, evaluation, outcome, context.dataset, context.now);
+  return {
+    result: toResult(request, candidate, evaluation, outcome, context.dataset, context.now),
+    findings: evaluation.coverage === 'none' ? [] : evaluation.assessment.findings,
+  };
+}
+
+/** The API's whole result. */
+export function check(request: CheckRequest, candidates: LoadedCandidate[], context: CheckContext): CheckResult {
+  const { result, findings } = checkBriefly(request, candidates, context);
+  if (!request.includeCves || !result.supported) return result;
+  return { ...result, cves: cveDetails(findings), advisories: advisoryDetails(findings) };
 }

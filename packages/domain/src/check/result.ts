@@ -1,5 +1,4 @@
 import type { CheckResult, EcosystemId, SupplyChain } from '@assay/api';
-import { advisoryDetails, cveDetails } from '../risk/details.ts';
 import type { Evaluation } from './evaluate.ts';
 import type { Candidate, CheckRequest } from './resolve.ts';
 
@@ -21,7 +20,7 @@ export interface Provenance {
 const servedNoEarlierThan = (since: string, incident: SupplyChain | null) =>
   incident?.first_served_at && incident.first_served_at < since ? { ...incident, first_served_at: since } : incident;
 
-/** The API's result. The fields are in the order of its JSON, from which the undefined ones are left out. */
+/** The API's result without `include=cves`. The fields are in the order of its JSON, which leaves out the undefined. */
 export function toResult(
   request: CheckRequest,
   candidate: Candidate,
@@ -52,8 +51,8 @@ export function toResult(
     advisory_ids: risk?.advisory_ids,
     unconfirmed_cve_ids: risk?.unconfirmed_cve_ids,
     max_epss: risk?.max_epss,
-    cves: assessment && (request.includeCves ? cveDetails(assessment.findings) : null),
-    advisories: assessment && request.includeCves ? advisoryDetails(assessment.findings) : undefined,
+    cves: assessment && null,
+    advisories: undefined,
     last_updated: freshness?.lastUpdated,
     stale: freshness && now.getTime() > freshness.staleAtMs ? (true as const) : undefined,
     reason: evaluation.coverage === 'none' ? evaluation.reason : undefined,

@@ -1,6 +1,5 @@
-import type { CheckResult } from '@assay/api';
-import { check, type CheckRequest, type Target } from '@assay/domain';
-import { counter, Unavailable, type Log } from '@assay/runtime';
+import { checkBriefly, type Checked, type CheckRequest, type Target } from '@assay/domain';
+import { counter, Unavailable, type Log, type Pacer } from '@assay/runtime';
 import { ifEnough, type Compiled, type Wanted } from '../view/package-cache.ts';
 import type { View } from '../view/view.ts';
 import { cachedAssess } from './assessment-cache.ts';
@@ -23,37 +22,46 @@ export interface Answering {
 export async function answer(
   requests: CheckRequest[],
   { view, isBehind, log }: Answering,
-): Promise<(CheckResult | null)[]> {
-  const results = new Array<CheckResult | null | undefined>(requests.length).fill(undefined);
-  let loaded: ReadonlyMap<string, Compiled> | undefined;
+  pace: Pacer,
+): Promise<(Checked | null)[]> {
+  const results = new Array<Checked | null | undefined>(requests.length).fill(undefined);
+  let loaded: { data: ReadonlyMap<string, Compiled>; generation: number } | undefined;
+
+  async function currentContext() {
+    await view.requireReady();
+    return { dataset: view.dataset, now: new Date(), behind: isBehind(), assessSegment: cachedAssess };
+  }
 
   for (let pass = 0; pass < MAX_PASSES; pass++) {
-    await view.requireReady();
-    const context = { dataset: view.dataset, now: new Date(), behind: isBehind(), assessSegment: cachedAssess };
+    let context = await currentContext();
     const missing: Wanted[] = [];
     const dataOf = (target: Target, explained: boolean) =>
       ifEnough(view.cached(target), explained) ??
-      ifEnough(loaded?.get(target.key), explained) ??
+      ifEnough(loaded?.data.get(target.key), explained) ??
       void missing.push({ target, explained });
-    requests.forEach((request, at) => {
-      if (results[at] !== undefined) return;
+    for (const [at, request] of requests.entries()) {
+      if (results[at] !== undefined) continue;
+      if (pace.due()) {
+        context = await pace.rest().then(currentContext);
+        if (loaded?.generation !== view.generation) loaded = undefined;
+      }
       try {
         const before = missing.length;
         const candidates = view.candidates
           .resolve(request)
           .map((candidate) => ({ candidate, data: candidate.target && dataOf(candidate.target, request.includeCves) }));
-        if (missing.length === before) results[at] = check(request, candidates, context);
+        if (missing.length === before) results[at] = checkBriefly(request, candidates, context);
       } catch (err) {
         log.error({ err, product: request.name, version: request.version }, 'a check failed');
         checks.inc({ outcome: 'failed' });
         results[at] = null;
       }
-    });
+    }
     if (missing.length === 0) {
       checks.inc({ outcome: 'answered' }, results.filter(Boolean).length);
-      return results as (CheckResult | null)[];
+      return results as (Checked | null)[];
     }
-    loaded = await view.sync(missing);
+    loaded = { data: await view.sync(missing), generation: view.generation };
   }
   throw new Unavailable('The data is changing too quickly to answer. Try again shortly.');
 }

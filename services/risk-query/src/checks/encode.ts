@@ -1,5 +1,4 @@
-import { ITEM_FAILED, Risk, type CheckResult } from '@assay/api';
-import type { CheckRequest } from '@assay/domain';
+import { Risk, type CheckResult } from '@assay/api';
 
 /**
  * The JSON of the risk fields, which is most of a result. Every version in one segment of a timeline shares one
@@ -12,7 +11,7 @@ type Rest = 'cves' | Exclude<keyof CheckResult, keyof Risk | 'supported' | 'prod
 
 const PLAIN = /^[\w.@/:+~-]*$/;
 /** The same as JSON.stringify, without calling it for an ordinary name or version. */
-const quoted = (text: string) => (PLAIN.test(text) ? `"${text}"` : JSON.stringify(text));
+export const quoted = (text: string) => (PLAIN.test(text) ? `"${text}"` : JSON.stringify(text));
 
 /** The last stage of a check. It gives the same text as JSON.stringify. */
 export function encode(result: CheckResult): string {
@@ -39,11 +38,3 @@ export function encode(result: CheckResult): string {
   } satisfies Record<Rest, unknown>).slice(1);
   return `{"supported":${supported},"product":${quoted(product)},"version":${quoted(version)},"verdict":"${verdict}",${risk},${rest}`;
 }
-
-/** One row of a BatchResponse. The result is null when its check failed. */
-export function encodeRow({ name, version }: CheckRequest, result: CheckResult | null): string {
-  const outcome = result ? `null,"result":${encode(result)}` : `"${ITEM_FAILED}","result":null`;
-  return `{"product":${quoted(name)},"version":${quoted(version)},"error":${outcome}}`;
-}
-
-export const encodeBatch = (rows: string[]) => `{"results":[${rows.join()}],"count":${rows.length}}`;

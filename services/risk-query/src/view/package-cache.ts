@@ -10,6 +10,7 @@ import {
   type Target,
 } from '@assay/domain';
 import type { Sql } from '@assay/event-store';
+import { pacer } from '@assay/runtime';
 import { LRUCache } from 'lru-cache';
 import { storedFor } from './reads.ts';
 import type { References } from './references.ts';
@@ -68,8 +69,11 @@ export class PackageCache {
     for (const slug of [splitSubject(subject)[1], ...slugsOf(subject)]) this.byKey.delete(productKey(slug));
   }
 
-  /** Reads the targets that are not cached. It returns them all, because the cache may be too small to keep them. */
-  async load(sql: Sql, wanted: Wanted[], references: References): Promise<Map<string, Compiled>> {
+  /**
+   * Reads the targets that are not cached, and returns the function that compiles them, which needs no connection. That
+   * returns all the targets, because the cache may be too small to keep them.
+   */
+  async read(sql: Sql, wanted: Wanted[], references: References): Promise<() => Promise<Map<string, Compiled>>> {
     const loaded = new Map<string, Compiled>();
     const byKey = new Map<string, Wanted>();
     for (const { target, explained } of wanted) {
@@ -77,7 +81,7 @@ export class PackageCache {
       if (data) loaded.set(target.key, data);
       else if (!byKey.get(target.key)?.explained) byKey.set(target.key, { target, explained });
     }
-    if (byKey.size === 0) return loaded;
+    if (byKey.size === 0) return () => Promise.resolve(loaded);
 
     const missing = [...byKey.values()];
     const subjectsIn = (some: Wanted[]) => new Set(some.flatMap(({ target }) => subjectsOf(target)));
@@ -86,16 +90,20 @@ export class PackageCache {
       [...subjectsIn(missing)],
       subjectsIn(missing.filter(({ explained }) => explained)),
     );
-    for (const { target, explained } of missing) {
-      const records = subjectsOf(target).flatMap((subject) => stored.get(subject) ?? []);
-      const size = records.reduce(
-        (sum, { bytes, textBytes }) => sum + bytes * BYTES_PER_STORED_BYTE + textBytes * BYTES_PER_TEXT_BYTE,
-        BASE_BYTES,
-      );
-      const data = { ...compile(target, records, references), explained };
-      this.byKey.set(target.key, data, { size });
-      loaded.set(target.key, data);
-    }
-    return loaded;
+    return async () => {
+      const pace = pacer();
+      for (const { target, explained } of missing) {
+        if (pace.due()) await pace.rest();
+        const records = subjectsOf(target).flatMap((subject) => stored.get(subject) ?? []);
+        const size = records.reduce(
+          (sum, { bytes, textBytes }) => sum + bytes * BYTES_PER_STORED_BYTE + textBytes * BYTES_PER_TEXT_BYTE,
+          BASE_BYTES,
+        );
+        const data = { ...compile(target, records, references), explained };
+        this.byKey.set(target.key, data, { size });
+        loaded.set(target.key, data);
+      }
+      return loaded;
+    };
   }
 }

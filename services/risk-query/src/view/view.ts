@@ -61,10 +61,11 @@ export class View implements Catalog {
       const targets = wanted.flat();
       let loaded = new Map<string, Compiled>();
       if (targets.length > 0 || (await currentGeneration(this.db)) !== this.generation) {
-        loaded = await this.db.transaction(async (sql) => {
+        const compile = await this.db.transaction(async (sql) => {
           await this.catchUp(sql);
-          return this.packages.load(sql, targets, this.references);
+          return this.packages.read(sql, targets, this.references);
         }, 'snapshot');
+        loaded = await compile();
       }
       this.confirmedAtMs = startedAtMs;
       return wanted.map(() => loaded);

@@ -1,0 +1,41 @@
+import { ITEM_FAILED } from '@assay/api';
+import { ANSWER_LIMITS, ANSWER_TOO_LARGE, encodeGap, type CheckTuple } from '@assay/contracts';
+import type { Checked } from '@assay/domain';
+import { Rejected, type Pacer } from '@assay/runtime';
+import { encode, quoted } from './encode.ts';
+import { writeExplained } from './explain.ts';
+import { gapChooser } from './gaps.ts';
+
+/** Text is turned into bytes in pieces of this size, so that no step is long and its strings are freed young. */
+const PIECE_CHARS = 64 * 1024;
+
+/** The start of one row of a BatchResponse. The result and a closing brace follow. */
+export const rowStart = ([name, version]: CheckTuple, failed: boolean) =>
+  `{"product":${quoted(name)},"version":${quoted(version)},"error":${failed ? `"${ITEM_FAILED}"` : 'null'},"result":`;
+
+/** Builds one reply. Without gaps, its findings first get brief as it grows, and then it is refused. */
+export function replyWriter(pace: Pacer, { gaps = false, brief = false, limits = ANSWER_LIMITS } = {}) {
+  const gapFor = gaps ? gapChooser() : undefined;
+  const pieces: Buffer[] = [];
+  let [text, chars] = ['', 0];
+
+  function write(json: string): void {
+    if ((chars += json.length) > limits.whole) throw new Rejected('too_large', ANSWER_TOO_LARGE);
+    if ((text += json).length < PIECE_CHARS) return;
+    pieces.push(Buffer.from(text));
+    text = '';
+  }
+
+  return {
+    write,
+    /** Writes a result between two texts. It is null for a check that failed. Only a long one returns a promise. */
+    writeResult(before: string, check: CheckTuple, checked: Checked | null, after: string): Promise<void> | void {
+      if (!checked) return write(`${before}null${after}`);
+      const gap = gapFor?.(check, checked);
+      if (gap || !check[3]) return write(before + (gap ? encodeGap(gap) : encode(checked.result)) + after);
+      write(before);
+      return writeExplained(checked, brief || chars > limits.explained, pace, write).then(() => write(after));
+    },
+    finish: () => (pieces.length === 0 ? Buffer.from(text) : Buffer.concat([...pieces, Buffer.from(text)])),
+  };
+}
