@@ -6,6 +6,7 @@ import { BatchRequest, BatchResponse, CheckResult } from './check.ts';
 import { IncidentPage, IncidentQuery } from './incidents.ts';
 import { CVE_ID, EcosystemId, Name } from './names.ts';
 import { SbomDocument, SbomResponse } from './sbom.ts';
+import type { Needs } from './scopes.ts';
 import { Usage } from './usage.ts';
 import {
   DeliveryPage,
@@ -16,12 +17,13 @@ import {
   WebhookDelivery,
 } from './webhooks.ts';
 
-export interface Endpoint {
+/** Who may call it: anyone, a valid key with a scope that it needs, or such a key whose tier has webhooks. */
+type Access = { access: 'public'; needs?: undefined } | { access: 'key' | 'webhook_tier'; needs: Needs };
+
+export type Endpoint = Access & {
   method: 'GET' | 'POST' | 'DELETE';
   /** With its parameters in braces. */
   path: string;
-  /** Who may call it: anyone, any valid key, or a key whose tier has webhooks. */
-  access: 'public' | 'key' | 'webhook_tier';
   billed?: true;
   params?: z.ZodObject;
   query?: z.ZodObject;
@@ -30,12 +32,12 @@ export interface Endpoint {
   /** A body that is passed on as bytes. The schema only documents it. */
   upload?: { schema: z.ZodType; types: readonly [preferred: string, ...others: string[]] };
   ok: { status: number; schema?: z.ZodType };
-  /** Statuses besides those that follow from `access` and `billed`, each with its meaning. */
+  /** Statuses besides those that follow from `access`, `needs` and `billed`, each with its meaning. */
   errors?: Record<number, string>;
   tag: string;
   summary: string;
   description: string;
-}
+};
 
 export const NO_SUCH_WEBHOOK = 'This account has no such subscription or delivery.';
 
@@ -61,6 +63,7 @@ export const ENDPOINTS = {
     method: 'GET',
     path: '/v1/check',
     access: 'key',
+    needs: ['check'],
     billed: true,
     query: z.object({
       product: Name.describe('A slug such as `nginx`, a CPE `vendor:product`, or a package name.'),
@@ -79,6 +82,7 @@ export const ENDPOINTS = {
     method: 'POST',
     path: '/v1/check/batch',
     access: 'key',
+    needs: ['check'],
     billed: true,
     query: z.object({ include }),
     body: { schema: BatchRequest, invalid: 422 },
@@ -97,6 +101,7 @@ export const ENDPOINTS = {
     method: 'POST',
     path: '/v1/sbom',
     access: 'key',
+    needs: ['check'],
     billed: true,
     query: z.object({ include }),
     upload: {
@@ -118,6 +123,7 @@ export const ENDPOINTS = {
     method: 'GET',
     path: '/v1/cve/{cve_id}',
     access: 'key',
+    needs: ['check'],
     params: z.object({ cve_id: z.string().toUpperCase().regex(CVE_ID) }),
     ok: { status: 200, schema: CveRecord },
     errors: { 400: 'That is not a CVE id.', 404: 'The CVE is not in the database, or has been rejected.' },
@@ -129,6 +135,7 @@ export const ENDPOINTS = {
     method: 'GET',
     path: '/v1/advisories/{advisory_id}',
     access: 'key',
+    needs: ['check'],
     params: z.object({ advisory_id: z.string().trim().regex(ADVISORY_ID) }),
     ok: { status: 200, schema: AdvisoryRecord },
     errors: { 400: 'That is not an advisory id.', 404: 'No live record has this id.' },
@@ -140,6 +147,8 @@ export const ENDPOINTS = {
     method: 'GET',
     path: '/v1/incidents',
     access: 'key',
+    // Subscribers catch up here.
+    needs: ['check', 'webhooks'],
     query: IncidentQuery,
     ok: { status: 200, schema: IncidentPage },
     errors: { 422: 'A parameter is empty, repeated or malformed.' },
@@ -152,6 +161,7 @@ export const ENDPOINTS = {
     method: 'GET',
     path: '/v1/products',
     access: 'key',
+    needs: ['check'],
     ok: { status: 200, schema: Catalog },
     errors: { 304: 'The catalogue has not changed.' },
     tag: 'Data',
@@ -171,6 +181,7 @@ export const ENDPOINTS = {
     method: 'GET',
     path: '/v1/usage',
     access: 'key',
+    needs: ['check'],
     ok: { status: 200, schema: Usage },
     tag: 'Account',
     summary: "This period's usage",
@@ -180,6 +191,7 @@ export const ENDPOINTS = {
     method: 'GET',
     path: '/v1/webhooks',
     access: 'webhook_tier',
+    needs: ['webhooks'],
     ok: { status: 200, schema: Subscriptions },
     tag: 'Webhooks',
     summary: 'List subscriptions',
@@ -189,6 +201,7 @@ export const ENDPOINTS = {
     method: 'POST',
     path: '/v1/webhooks',
     access: 'webhook_tier',
+    needs: ['webhooks'],
     body: { schema: SubscriptionRequest, invalid: 400 },
     ok: { status: 201, schema: Subscription },
     errors: { 400: 'The body breaks a rule, or the account has five already.', ...BAD_BODY },
@@ -201,6 +214,7 @@ export const ENDPOINTS = {
     path: '/v1/webhooks/{id}',
     // On any tier, so that an account that has changed tier can still stop its deliveries.
     access: 'key',
+    needs: ['webhooks'],
     params: z.object({ id }),
     ok: { status: 204 },
     errors: NOT_OWNED,
@@ -212,6 +226,7 @@ export const ENDPOINTS = {
     method: 'POST',
     path: '/v1/webhooks/{id}/test',
     access: 'webhook_tier',
+    needs: ['webhooks'],
     params: z.object({ id }),
     ok: { status: 202, schema: WebhookDelivery },
     errors: NOT_OWNED,
@@ -223,6 +238,7 @@ export const ENDPOINTS = {
     method: 'GET',
     path: '/v1/webhooks/{id}/deliveries',
     access: 'webhook_tier',
+    needs: ['webhooks'],
     params: z.object({ id }),
     query: DeliveryQuery,
     ok: { status: 200, schema: DeliveryPage },
@@ -235,6 +251,7 @@ export const ENDPOINTS = {
     method: 'POST',
     path: '/v1/webhooks/{id}/deliveries/{delivery_id}/retry',
     access: 'webhook_tier',
+    needs: ['webhooks'],
     params: z.object({ id, delivery_id: id }),
     ok: { status: 202, schema: WebhookDelivery },
     errors: { ...NOT_OWNED, 409: 'The delivery has not failed.' },

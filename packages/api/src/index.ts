@@ -8,6 +8,7 @@ export * from './incidents.ts';
 export * from './names.ts';
 export * from './problems.ts';
 export * from './sbom.ts';
+export * from './scopes.ts';
 export * from './usage.ts';
 export * from './webhook-events.ts';
 export * from './webhooks.ts';

@@ -3,6 +3,10 @@ import { hash, randomBytes } from 'node:crypto';
 /** The only form in which a key, a session or a sign-in link is stored or sent between services. */
 export const hashSecret = (secret: string): string => hash('sha256', secret);
 
+/** Whether a key has scopes or an expiry. */
+export const isLimited = ({ scopes, expires_at }: { scopes: readonly string[]; expires_at: string | null }) =>
+  scopes.length > 0 || expires_at !== null;
+
 /** Keys are made where they are shown, so that they never cross the bus. */
 export function newApiKey() {
   const apiKey = `assay_${randomBytes(24).toString('hex')}`;

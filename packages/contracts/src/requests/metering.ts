@@ -1,4 +1,4 @@
-import { Name, Tier, Usage } from '@assay/api';
+import { Name, SCOPES, Tier, Usage } from '@assay/api';
 import { z } from 'zod';
 import { Nothing, operation, orRefusal } from './operation.ts';
 
@@ -12,9 +12,10 @@ export const MAX_ACTIVE_KEYS = 100;
 /** The SHA-256 of an API key, in hex. Keys themselves never travel on the bus. */
 const KeyHash = z.string().regex(/^[0-9a-f]{64}$/);
 
-/** `remaining` is the calls left afterwards, or null without a cap. The refusal comes first, or it would parse as the other. */
+/** `remaining` is the calls left afterwards, or null without a cap. Refusals come first, or they would parse as the last. */
 const Slot = z.union([
   z.object({ refused: z.enum(['quota', 'rate']), remaining: z.int().nullable(), retry_after_s: z.int() }),
+  z.object({ refused: z.literal('scope'), remaining: z.int().nullable() }),
   z.object({ remaining: z.int().nullable() }),
 ]);
 export type Slot = z.infer<typeof Slot>;
@@ -28,6 +29,20 @@ const Admission = z.object({
   slots: z.array(Slot),
 });
 export type Admission = z.infer<typeof Admission>;
+
+const KEY_REFUSALS = ['unknown_key', 'retired_key', 'expired_key'] as const;
+export type KeyRefusal = { refused: (typeof KEY_REFUSALS)[number] };
+
+/** Requests of one key that were waiting together and need the same scope. They share one reservation. */
+const Ask = z.object({
+  id: z.string(),
+  key_hash: KeyHash,
+  /** The calls that each request needs. One that needs 0 is only authenticated. */
+  calls: z.array(z.int().nonnegative()),
+  /** The scopes of which the key needs one. The previous release does not say, and a limited key is unknown to it. */
+  needs: z.array(z.string()).readonly().optional(),
+});
+export type Ask = z.infer<typeof Ask>;
 
 export const Account = z.object({
   account_id: z.string(),
@@ -48,8 +63,17 @@ export const Key = z.object({
   prefix: z.string(),
   created_at: z.string(),
   last_used_at: z.string().nullable(),
+  // The previous release sends none of these three.
+  /** None means all rights. */
+  scopes: z.array(z.string()).default([]),
+  expires_at: z.string().nullable().default(null),
+  /** Expiry does not change `status`. */
+  expired: z.boolean().default(false),
 });
 export type Key = z.infer<typeof Key>;
+
+const KeyLimits = z.object({ scopes: z.array(z.enum(SCOPES)), expires_at: z.iso.datetime().nullable() });
+export type KeyLimits = z.infer<typeof KeyLimits>;
 
 export const UsageReport = z.object({
   account_id: z.string(),
@@ -62,17 +86,12 @@ export type UsageReport = z.infer<typeof UsageReport>;
 
 const OfAccount = z.object({ account_id: Name });
 const AccountOrRefusal = orRefusal(Account, 'unknown_account', 'not_platform');
+/** `self_service` marks a key that the account makes for itself. Only those are refused at MAX_ACTIVE_KEYS. */
+const NewKey = OfAccount.extend({ name: Name, hash: KeyHash, prefix: Name, self_service: z.boolean().optional() });
+const KeyOrRefusal = orRefusal(Key, 'unknown_account', 'too_many_keys');
 
 export const metering = {
-  /**
-   * Each entry is one reservation: the requests of one key that were waiting together, with the calls that each
-   * needs. A request that needs 0 calls is only authenticated.
-   */
-  admit: operation(
-    'metering.admit',
-    z.array(z.object({ id: z.string(), key_hash: KeyHash, calls: z.array(z.int().nonnegative()) })),
-    z.array(orRefusal(Admission, 'unknown_key', 'retired_key')),
-  ),
+  admit: operation('metering.admit', z.array(Ask), z.array(orRefusal(Admission, ...KEY_REFUSALS))),
   /** Voids slots, billed already or not. Without `slots`, the whole reservation, even one that is yet to be made. */
   release: operation(
     'metering.release',
@@ -98,12 +117,9 @@ export const metering = {
     AccountOrRefusal,
   ),
   listAccounts: operation('metering.account.list', Nothing, z.array(Account)),
-  /** `self_service` marks a key that the account makes for itself. Only those are refused at MAX_ACTIVE_KEYS. */
-  createKey: operation(
-    'metering.key.create',
-    OfAccount.extend({ name: Name, hash: KeyHash, prefix: Name, self_service: z.boolean().optional() }),
-    orRefusal(Key, 'unknown_account', 'too_many_keys'),
-  ),
+  createKey: operation('metering.key.create', NewKey, KeyOrRefusal),
+  /** It has its own subject because the previous release would drop the limits, and make a key with all rights. */
+  createLimitedKey: operation('metering.key.create-limited', NewKey.extend(KeyLimits.shape), KeyOrRefusal),
   /** With `account_id`, another account's key is unknown. */
   changeKey: operation(
     'metering.key.change',

@@ -7,14 +7,16 @@ import { requestReader } from './validate.ts';
 type AnyHandler = (request: object, call: Call) => Promise<unknown>;
 
 function routeFor(endpoint: Endpoint, handle: AnyHandler, meter: Meter, webhookTiers: Tier[]): Route {
-  const { access, billed, upload, ok } = endpoint;
+  const { access, needs, billed, body, upload, ok } = endpoint;
   const read = requestReader(endpoint);
-  const toReply = (body: unknown): Reply =>
-    body instanceof Encoded ? { status: ok.status, ...body.reply } : json(body, ok.status);
+  const toReply = (answer: unknown): Reply =>
+    answer instanceof Encoded ? { status: ok.status, ...answer.reply } : json(answer, ok.status);
 
-  // Reserving quota also authenticates, so a valid billed request makes one trip to metering and not two.
-  if (billed && !upload) {
+  // Reserving quota also authenticates, so a single check makes one trip to metering and not two.
+  // A body is read only once the key is known to be allowed.
+  if (billed && !body && !upload) {
     return async (call) => {
+      call.needs = needs;
       const request = await read(call).catch(async (refusal: unknown) => {
         await meter.authenticate(call); // A bad key outranks a bad request.
         throw refusal;
@@ -24,6 +26,7 @@ function routeFor(endpoint: Endpoint, handle: AnyHandler, meter: Meter, webhookT
   }
 
   return async (call) => {
+    call.needs = needs;
     const caller = access === 'public' ? undefined : await meter.authenticate(call);
     if (caller && access === 'webhook_tier' && !webhookTiers.includes(caller.tier))
       throw new Refusal(403, `Webhooks need the platform_starter tier, and this account is on ${caller.tier}.`);

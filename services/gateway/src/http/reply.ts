@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import type { Needs } from '@assay/api';
 import { isRefusal } from '@assay/contracts';
 
 /** What a route is given. */
@@ -8,6 +9,8 @@ export interface Call {
   params: Record<string, string | undefined>;
   /** The hash of the caller's key. Throws a 401 when the request brings none. */
   credential: () => string;
+  /** The scopes of which the key needs one. Until a route sets them, metering refuses every limited key. */
+  needs?: Needs;
   /** Headers for the response, whether it succeeds or not. */
   headers: Record<string, string | number>;
   /** Set once known, for the log. */

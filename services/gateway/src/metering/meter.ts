@@ -17,8 +17,15 @@ function describeQuota(call: Call, { cap, period_end_ms }: Admission, remaining:
   call.headers['X-RateLimit-Reset'] = period_end_ms / 1000;
 }
 
-function tooMany({ slot, calls, admission: { cap, period_end_ms } }: ReservedCalls): Refusal | undefined {
+function refusalOf(
+  { needs }: Call,
+  { slot, calls, admission: { cap, period_end_ms } }: ReservedCalls,
+): Refusal | undefined {
   if (!isRefusal(slot)) return undefined;
+  if (slot.refused === 'scope') {
+    const scope = needs?.map((name) => `"${name}"`).join(' or ');
+    return new Refusal(403, `This API key lacks the scope ${scope}, which this route needs. Use a key that has it.`);
+  }
   const detail =
     slot.refused === 'rate'
       ? `Too many requests in one minute for this tier. Wait ${slot.retry_after_s} seconds, or put more items in each batch.`
@@ -33,9 +40,10 @@ export function openMeter(service: Service, bus: Bus) {
   let callsInFlight = 0;
 
   async function reserve(call: Call, calls: number): Promise<ReservedCalls> {
-    const reserved = await admit({ credential: call.credential(), calls });
+    const reserved = await admit({ credential: call.credential(), needs: call.needs, calls });
     if (isRefusal(reserved)) {
       if (reserved.refused === 'unknown_key') throw unauthorized('This API key is invalid or has been revoked.');
+      if (reserved.refused === 'expired_key') throw unauthorized('This API key has expired. Create a new one.');
       throw new Refusal(410, {
         error: 'demo_key_retired',
         message: 'This key has been retired. Create a new one in the portal.',
@@ -43,7 +51,7 @@ export function openMeter(service: Service, bus: Bus) {
     }
     call.accountId = reserved.admission.account_id;
     describeQuota(call, reserved.admission, reserved.slot.remaining);
-    const refusal = tooMany(reserved);
+    const refusal = refusalOf(call, reserved);
     if (refusal) throw refusal;
     return reserved;
   }

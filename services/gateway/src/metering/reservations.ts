@@ -6,7 +6,9 @@ import {
   isRefusal,
   metering,
   type Admission,
+  type Ask,
   type CallsRecorded,
+  type KeyRefusal,
   type Slot,
 } from '@assay/contracts';
 import { coalesce } from '@assay/runtime';
@@ -16,6 +18,7 @@ const GROUPING = { concurrency: 8, maxGroup: 512 };
 
 interface QuotaRequest {
   credential: string;
+  needs: Ask['needs'];
   calls: number;
 }
 
@@ -30,32 +33,30 @@ export interface ReservedCalls {
 
 /** Reserves quota before a check, and records the calls after it. Requests that wait together share one message. */
 export function reservations(bus: Bus, releases: Releases) {
-  const admit = coalesce<QuotaRequest, ReservedCalls | { refused: 'unknown_key' | 'retired_key' }>(
-    { name: 'admit', ...GROUPING },
-    async (requests) => {
-      const groups = new Map<string, { at: number; id: string; key_hash: string; calls: number[] }>();
-      const places = requests.map(({ credential, calls }) => {
-        const group = groups.get(credential) ?? { at: groups.size, id: randomUUID(), key_hash: credential, calls: [] };
-        groups.set(credential, group);
-        return { group, calls, index: group.calls.push(calls) - 1 };
-      });
+  const admit = coalesce<QuotaRequest, ReservedCalls | KeyRefusal>({ name: 'admit', ...GROUPING }, async (requests) => {
+    const groups = new Map<string, Ask & { at: number }>();
+    const places = requests.map(({ credential, needs, calls }) => {
+      const name = `${credential} ${needs?.join()}`;
+      const group = groups.get(name) ?? { at: groups.size, id: randomUUID(), key_hash: credential, needs, calls: [] };
+      groups.set(name, group);
+      return { group, calls, index: group.calls.push(calls) - 1 };
+    });
 
-      const wanted = [...groups.values()];
-      const admissions = await bus.request(metering.admit, wanted).catch((error: unknown) => {
-        // Metering may have made the reservations although its reply never came.
-        for (const { id, calls } of wanted) if (calls.some(Boolean)) void releases.release({ id });
-        throw error;
-      });
-      return places.map(({ group, calls, index }) => {
-        const admission = admissions[group.at];
-        if (isRefusal(admission)) return admission;
-        const slot = admission?.slots[index];
-        return admission && slot
-          ? { reservation: group.id, index, calls, slot, admission }
-          : new Error('Metering left a request out');
-      });
-    },
-  );
+    const wanted = [...groups.values()];
+    const admissions = await bus.request(metering.admit, wanted).catch((error: unknown) => {
+      // Metering may have made the reservations although its reply never came.
+      for (const { id, calls } of wanted) if (calls.some(Boolean)) void releases.release({ id });
+      throw error;
+    });
+    return places.map(({ group, calls, index }) => {
+      const admission = admissions[group.at];
+      if (isRefusal(admission)) return admission;
+      const slot = admission?.slots[index];
+      return admission && slot
+        ? { reservation: group.id, index, calls, slot, admission }
+        : new Error('Metering left a request out');
+    });
+  });
 
   const record = coalesce<ReservedCalls, undefined>({ name: 'record', ...GROUPING }, async (answered) => {
     const byId = new Map<string, CallsRecorded['reservations'][number]>();

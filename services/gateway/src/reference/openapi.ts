@@ -10,12 +10,17 @@ import {
 import type { z } from 'zod';
 import { componentSchemas, jsonSchemaOf, type JsonSchema } from './schemas.ts';
 
-const AUTHENTICATED = { 401: 'The key is missing, invalid or revoked.', 410: 'The key has been retired.' };
-const BY_ACCESS = {
-  public: {},
-  key: AUTHENTICATED,
-  webhook_tier: { ...AUTHENTICATED, 403: "The account's tier has no webhooks." },
-};
+function accessErrors({ access, needs }: Endpoint): Record<number, string> {
+  if (access === 'public') return {};
+  const scope = needs.map((name) => `\`${name}\``).join(' or ');
+  const tier = access === 'webhook_tier' ? ", or the account's tier has no webhooks" : '';
+  return {
+    401: 'The key is missing, invalid, revoked or expired.',
+    403: `The key lacks the scope ${scope}${tier}.`,
+    410: 'The key has been retired.',
+  };
+}
+
 const BILLED = { 429: 'The monthly quota or the per-minute limit is reached. Nothing was billed.' };
 const ANY = {
   500: 'An internal error. It is safe to retry.',
@@ -48,7 +53,7 @@ function describe(id: string, endpoint: Endpoint): Described {
   const { path, access, billed, query, body, upload, ok, tag, summary, description } = endpoint;
   const requestSchema = (body ?? upload)?.schema;
   const { properties = {}, required = [] } = query ? jsonSchemaOf(query) : {};
-  const errors = { ...BY_ACCESS[access], ...(billed && BILLED), ...ANY, ...endpoint.errors };
+  const errors = { ...accessErrors(endpoint), ...(billed && BILLED), ...ANY, ...endpoint.errors };
   const failure = ([status, text]: [string, string]): [string, Described['responses'][string]] => [
     status,
     {
@@ -130,7 +135,8 @@ export function openApiDocument() {
       title: 'Assay API',
       version: '1',
       description:
-        'Is this version safe? Send your key as `Authorization: Bearer <API_KEY>`. Responses may gain fields, so ignore those that you do not know. ' +
+        'Is this version safe? Send your key as `Authorization: Bearer <API_KEY>`. A key with scopes may call only their routes, and one without may call all. ' +
+        'Responses may gain fields, so ignore those that you do not know. ' +
         'This product uses data from the NVD API but is not endorsed or certified by the NVD.',
       license: { name: 'Apache-2.0', identifier: 'Apache-2.0' },
     },

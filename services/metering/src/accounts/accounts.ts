@@ -23,9 +23,11 @@ export function accounts(db: Database, store: Store, now: () => number) {
   const keys = (filter: { account_id?: string; key_id?: string }) =>
     db.query<Key>(
       `SELECT key_id, account_id, name, status, prefix, ${iso('created_at')} AS created_at,
-              (SELECT ${iso('max(last_at)')} FROM usage_days u WHERE (u.account_id, u.key_id) = (k.account_id, k.key_id)) AS last_used_at
-       FROM keys k WHERE ($1::text IS NULL OR account_id = $1) AND ($2::text IS NULL OR key_id = $2) ORDER BY k.created_at, k.key_id`,
-      [filter.account_id, filter.key_id],
+              (SELECT ${iso('max(last_at)')} FROM usage_days u WHERE (u.account_id, u.key_id) = (k.account_id, k.key_id)) AS last_used_at,
+              coalesce(scopes, '{}') AS scopes, ${iso('expires_at')} AS expires_at, coalesce(expires_at <= $3, false) AS expired
+       FROM keys k LEFT JOIN key_limits USING (key_id)
+       WHERE ($1::text IS NULL OR account_id = $1) AND ($2::text IS NULL OR key_id = $2) ORDER BY k.created_at, k.key_id`,
+      [filter.account_id, filter.key_id, new Date(now())],
     );
 
   async function change(id: string, command: AccountCommand) {
@@ -42,9 +44,9 @@ export function accounts(db: Database, store: Store, now: () => number) {
     create: (account: Args<'CreateAccount'>, id: string = randomUUID()) =>
       change(id, { type: 'CreateAccount', ...account }),
 
-    async createKey({ account_id, ...key }: Omit<Args<'CreateKey'>, 'key_id'> & { account_id: string }) {
+    async createKey({ account_id, ...key }: Omit<Args<'CreateKey'>, 'key_id' | 'nowMs'> & { account_id: string }) {
       const key_id = randomUUID();
-      const outcome = await run(account_id, { type: 'CreateKey', key_id, ...key });
+      const outcome = await run(account_id, { type: 'CreateKey', key_id, nowMs: now(), ...key });
       if (!isRefusal(outcome)) return (await keys({ key_id }))[0] as Key;
       return { refused: outcome.refused === 'too_many_keys' ? outcome.refused : ('unknown_account' as const) };
     },

@@ -5,7 +5,7 @@ import { announcementOf } from './events.ts';
 
 const { initial, decide, evolve } = accountDecider;
 const after = (...events) => [{ type: 'AccountCreated', tier: 'solo' }, ...events].reduce(evolve, initial);
-const created = (key_id, built_in = false) => ({ type: 'KeyCreated', key_id, built_in });
+const created = (key_id, built_in = false) => ({ type: 'KeyCreated', key_id, built_in, expires_at: null });
 
 test('an account refuses what does not apply to it, and repeats change nothing', () => {
   const state = after(created('k'), { type: 'KeyRevoked', key_id: 'k' });
@@ -25,7 +25,7 @@ test("the portal's key is made once, and cannot be changed", () => {
 });
 
 const keys = (count) => Array.from({ length: count }, (_, n) => created(`k${n}`));
-const ACCEPTED = { events: [{ type: 'KeyCreated', key_id: 'new', built_in: false }] };
+const ACCEPTED = { events: [{ type: 'KeyCreated', key_id: 'new', built_in: false, scopes: [], expires_at: null }] };
 
 test.each([
   ['a customer at the cap', keys(MAX_ACTIVE_KEYS), true, { refused: 'too_many_keys' }],

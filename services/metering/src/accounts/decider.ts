@@ -1,7 +1,8 @@
-import type { Tier } from '@assay/api';
-import { MAX_ACTIVE_KEYS, type Identity, type Key } from '@assay/contracts';
+import { SCOPES, type Tier } from '@assay/api';
+import { isLimited, MAX_ACTIVE_KEYS, type Identity, type Key, type KeyLimits } from '@assay/contracts';
 import type { Decider, Decision } from '@assay/event-store';
 import type { AccountEvent } from './events.ts';
+import { hasExpired, limitedHash } from './limits.ts';
 
 interface NewKey {
   key_id: string;
@@ -13,22 +14,33 @@ export type AccountCommand =
   | { type: 'SignUp'; name: string; identity: Identity }
   | { type: 'ChangeTier'; tier: Tier }
   | { type: 'ChangeIncludedCalls'; included_calls: number }
-  | ({ type: 'CreateKey'; name: string; prefix: string; self_service?: boolean } & NewKey)
+  | ({ type: 'CreateKey'; name: string; prefix: string; self_service?: boolean; nowMs: number } & NewKey &
+      Partial<KeyLimits>)
   | ({ type: 'EnsurePortalKey' } & NewKey)
   | { type: 'ChangeKey'; key_id: string; change: { status: 'revoked' | 'retired' } | { name: string } }
   | { type: 'LinkIdentity' | 'UnlinkIdentity'; identity: Identity };
 
 type Refusal = 'unknown_account' | 'not_platform' | 'unknown_key' | 'built_in_key' | 'too_many_keys';
 
+interface KeyState {
+  status: Key['status'];
+  builtIn: boolean;
+  expiresAt: string | null;
+}
+
 interface Account {
   tier: Tier;
-  keys: ReadonlyMap<string, { status: Key['status']; builtIn: boolean }>;
+  keys: ReadonlyMap<string, KeyState>;
 }
 
 export const KEY_STATUS_AFTER = { KeyRevoked: 'revoked', KeyRetired: 'retired' } as const;
 
-const activeKeys = ({ keys }: Account) =>
-  [...keys.values()].filter(({ status, builtIn }) => status === 'active' && !builtIn).length;
+const PORTAL_KEY = { name: 'Portal', prefix: 'built-in', built_in: true, scopes: [], expires_at: null };
+
+const activeKeys = ({ keys }: Account, nowMs: number) =>
+  [...keys.values()].filter(
+    ({ status, builtIn, expiresAt }) => status === 'active' && !builtIn && !hasExpired(expiresAt, nowMs),
+  ).length;
 
 function decide(account: Account | null, command: AccountCommand): Decision<AccountEvent, Refusal> {
   if (command.type === 'CreateAccount') {
@@ -48,14 +60,16 @@ function decide(account: Account | null, command: AccountCommand): Decision<Acco
         ? { events: [{ ...command, type: 'IncludedCallsChanged' }] }
         : { refused: 'not_platform' };
     case 'CreateKey': {
-      const { self_service, ...key } = command;
+      const { self_service, nowMs, scopes = [], expires_at = null, ...key } = command;
       // The cap is on what customers make themselves. An operator may go past it.
-      if (self_service && activeKeys(account) >= MAX_ACTIVE_KEYS) return { refused: 'too_many_keys' };
-      return { events: [{ ...key, type: 'KeyCreated', built_in: false }] };
+      if (self_service && activeKeys(account, nowMs) >= MAX_ACTIVE_KEYS) return { refused: 'too_many_keys' };
+      const limits = { scopes: SCOPES.filter((scope) => scopes.includes(scope)), expires_at };
+      const hash = isLimited(limits) ? limitedHash(key.hash) : key.hash;
+      return { events: [{ ...key, ...limits, hash, type: 'KeyCreated', built_in: false }] };
     }
     case 'EnsurePortalKey':
       if (account.keys.has(command.key_id)) return { events: [] };
-      return { events: [{ ...command, type: 'KeyCreated', name: 'Portal', prefix: 'built-in', built_in: true }] };
+      return { events: [{ ...command, ...PORTAL_KEY, type: 'KeyCreated' }] };
     case 'ChangeKey': {
       const { key_id, change } = command;
       const key = account.keys.get(key_id);
@@ -75,18 +89,17 @@ function decide(account: Account | null, command: AccountCommand): Decision<Acco
 function evolve(account: Account | null, event: AccountEvent): Account | null {
   if (event.type === 'AccountCreated') return { tier: event.tier, keys: new Map() };
   if (!account) return account;
-  const withKey = (id: string, status: Key['status'], builtIn = false) => ({
-    ...account,
-    keys: new Map(account.keys).set(id, { status, builtIn }),
-  });
+  const withKey = (id: string, key: KeyState) => ({ ...account, keys: new Map(account.keys).set(id, key) });
   switch (event.type) {
     case 'TierChanged':
       return { ...account, tier: event.tier };
     case 'KeyCreated':
-      return withKey(event.key_id, 'active', event.built_in);
+      return withKey(event.key_id, { status: 'active', builtIn: event.built_in, expiresAt: event.expires_at });
     case 'KeyRevoked':
-    case 'KeyRetired':
-      return withKey(event.key_id, KEY_STATUS_AFTER[event.type]);
+    case 'KeyRetired': {
+      const key = account.keys.get(event.key_id);
+      return key ? withKey(event.key_id, { ...key, status: KEY_STATUS_AFTER[event.type] }) : account;
+    }
     default:
       return account;
   }

@@ -11,7 +11,15 @@ export const ACCOUNT_EVENTS = {
   AccountCreated: z.object({ name: z.string(), tier: Tier, included_calls: z.number() }),
   TierChanged: z.object({ tier: Tier }),
   IncludedCallsChanged: z.object({ included_calls: z.number() }),
-  KeyCreated: OfKey.extend({ name: z.string(), hash: z.string(), prefix: z.string(), built_in: z.boolean() }),
+  KeyCreated: OfKey.extend({
+    name: z.string(),
+    hash: z.string(),
+    prefix: z.string(),
+    built_in: z.boolean(),
+    /** Any text, so that a scope of a later release can be read. */
+    scopes: z.array(z.string()),
+    expires_at: z.string().nullable(),
+  }),
   KeyRenamed: OfKey.extend({ name: z.string() }),
   KeyRevoked: OfKey,
   KeyRetired: OfKey,
@@ -22,7 +30,8 @@ export type AccountEvent = EventOf<typeof ACCOUNT_EVENTS>;
 export type EventOfType<Type extends AccountEvent['type']> = Extract<AccountEvent, { type: Type }>;
 
 const addBuiltIn: Upcast = (key, accountId) => ({ ...key, built_in: key.key_id === portalKeyId(accountId) });
-export const ACCOUNT_UPCASTS = { KeyCreated: [addBuiltIn] };
+const addNoLimits: Upcast = (key) => ({ ...key, scopes: [], expires_at: null });
+export const ACCOUNT_UPCASTS = { KeyCreated: [addBuiltIn, addNoLimits] };
 
 const SUBJECTS: Partial<Record<AccountEvent['type'], string>> = {
   AccountCreated: 'accounts.created',

@@ -10,6 +10,7 @@ export function serveAccounts(bus: Bus, accounts: Accounts): void {
   );
   bus.serve(metering.listAccounts, () => accounts.list());
   bus.serve(metering.createKey, (key) => accounts.createKey(key));
+  bus.serve(metering.createLimitedKey, (key) => accounts.createKey(key));
   bus.serve(metering.changeKey, (change) => accounts.changeKey(change));
   bus.serve(metering.listKeys, async ({ account_id }) =>
     account_id && (await accounts.list(account_id)).length === 0

@@ -1,3 +1,4 @@
+import { isLimited } from '@assay/contracts';
 import type { Projection } from '@assay/event-store';
 import { KEY_STATUS_AFTER } from './decider.ts';
 import type { EventOfType } from './events.ts';
@@ -50,6 +51,18 @@ export const keysProjection: Projection<EventOfType<'KeyCreated' | 'KeyRenamed' 
         await sql.query('UPDATE keys SET status = $2 WHERE key_id = $1', [event.key_id, KEY_STATUS_AFTER[event.type]]);
       }
     }
+  },
+};
+
+/** Apart from `keys`, which a replica of the previous release may rebuild in its own shape at any time. */
+export const keyLimitsProjection: Projection<EventOfType<'KeyCreated'>> = {
+  name: 'key_limits',
+  version: 1,
+  createSql: 'CREATE TABLE key_limits (key_id text PRIMARY KEY, scopes text[] NOT NULL, expires_at timestamptz)',
+  types: ['KeyCreated'],
+  async apply(sql, events) {
+    for (const { key_id, scopes, expires_at } of events.map(({ event }) => event).filter(isLimited))
+      await sql.query('INSERT INTO key_limits VALUES ($1, $2, $3)', [key_id, scopes, expires_at]);
   },
 };
 

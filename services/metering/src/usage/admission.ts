@@ -1,39 +1,38 @@
 import type { Tier } from '@assay/api';
-import type { Admission, Key } from '@assay/contracts';
+import { isRefusal, type Admission, type Ask, type KeyRefusal } from '@assay/contracts';
 import type { Database, Transaction } from '@assay/event-store';
+import { accessOf, limitedHash, presentedHash, type StoredKey } from '../accounts/limits.ts';
 import { admit, type Meter } from './quota.ts';
 import { RESERVED, VOID } from './reservation.ts';
 
-interface Ask {
-  id: string;
-  key_hash: string;
-  calls: number[];
-}
-type Outcome = Admission | { refused: 'unknown_key' | 'retired_key' };
+type Outcome = Admission | KeyRefusal;
 
-interface Holder extends Meter {
-  hash: string;
+interface Holder extends Meter, StoredKey {
   key_id: string;
   account_id: string;
-  status: Key['status'];
   tier: Tier;
   createdAt: Date;
 }
 
 const HOLDERS = `
-  SELECT k.hash, k.key_id, k.status, account_id, a.tier, a.created_at AS "createdAt",
-         m.period_start_ms AS "periodStartMs", m.taken, m.recent_ms AS "recentMs"
-  FROM keys k JOIN accounts a USING (account_id) JOIN meters m USING (account_id) WHERE k.hash = ANY($1)`;
+  SELECT k.hash, k.key_id, k.status, l.scopes, l.expires_at AS "expiresAt", account_id, a.tier,
+         a.created_at AS "createdAt", m.period_start_ms AS "periodStartMs", m.taken, m.recent_ms AS "recentMs"
+  FROM keys k JOIN accounts a USING (account_id) JOIN meters m USING (account_id)
+  LEFT JOIN key_limits l USING (key_id) WHERE k.hash = ANY($1)`;
 
 /** The outcome of each ask, and what must be stored for those outcomes to hold. */
 function decideAll(rows: Holder[], asks: Ask[], clockMs: number) {
-  const holders = new Map(rows.map((row) => [row.hash, row]));
+  const holders = new Map(rows.map((row) => [presentedHash(row.hash), row]));
   const meters = new Map<string, Meter>();
   const reservations: object[] = [];
 
-  const outcomes = asks.map(({ id, key_hash, calls }): Outcome => {
+  const outcomes = asks.map(({ id, key_hash, calls: asked, needs }): Outcome => {
     const holder = holders.get(key_hash);
-    if (holder?.status !== 'active') return { refused: holder?.status === 'retired' ? 'retired_key' : 'unknown_key' };
+    if (!holder) return { refused: 'unknown_key' };
+    const access = accessOf(holder, needs, clockMs);
+    if (isRefusal(access)) return access;
+    // Out of scope, a request is only authenticated, so it takes neither quota nor a place in the minute.
+    const calls = access === 'granted' ? asked : asked.map(() => 0);
     const { account_id, key_id, tier } = holder;
     const { slots, cap, period, nowMs, meter } = admit(holder, meters.get(account_id) ?? holder, calls, clockMs);
     const states = slots.map((slot, at) => ('refused' in slot || calls[at] === 0 ? VOID : RESERVED)).join('');
@@ -41,7 +40,8 @@ function decideAll(rows: Holder[], asks: Ask[], clockMs: number) {
       meters.set(account_id, meter);
       reservations.push({ id, account_id, key_id, at: new Date(nowMs), calls, slots: states });
     }
-    return { account_id, key_id, tier, cap, period_end_ms: period.endMs, slots };
+    const answers = access === 'granted' ? slots : slots.map((slot) => ({ ...slot, refused: 'scope' as const }));
+    return { account_id, key_id, tier, cap, period_end_ms: period.endMs, slots: answers };
   });
 
   return { outcomes, meters, reservations };
@@ -63,7 +63,7 @@ function store(sql: Transaction, { meters, reservations }: ReturnType<typeof dec
 
 /** Authenticates and reserves in one transaction. Keys are read every time, so a revocation takes effect at once. */
 export async function admitAll(db: Database, asks: Ask[], now: () => number): Promise<Outcome[]> {
-  const hashes = [asks.map(({ key_hash }) => key_hash)];
+  const hashes = [asks.flatMap(({ key_hash }) => [key_hash, limitedHash(key_hash)])];
   if (asks.every(({ calls }) => calls.every((count) => count === 0)))
     return decideAll(await db.query<Holder>(HOLDERS, hashes), asks, now()).outcomes;
 
