@@ -4,6 +4,7 @@ export * from './check.ts';
 export * from './ecosystems.ts';
 export * from './endpoints.ts';
 export * from './errors.ts';
+export * from './expiry.ts';
 export * from './incidents.ts';
 export * from './names.ts';
 export * from './problems.ts';

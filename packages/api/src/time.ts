@@ -19,9 +19,11 @@ const CLOCK =
 /** Weekdays, the endings of "1st" and "2nd", and a zone's long name in brackets. */
 const FILLER = /\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)\b|\bof\b|[([].*[)\]]/g;
 
+export const LATEST_MS = Date.UTC(2200, 0);
+
 /** Zero values, such as 0 and Go's year 1, mean that the time is unknown. */
 const plausible = (ms: number, exact: boolean) =>
-  ms >= Date.UTC(1990, 0) && ms < Date.UTC(2200, 0) ? { ms, exact } : undefined;
+  ms >= Date.UTC(1990, 0) && ms < LATEST_MS ? { ms, exact } : undefined;
 
 /** The plausible years of seconds, milliseconds, microseconds and nanoseconds do not overlap. */
 const fromUnix = (count: number) =>
