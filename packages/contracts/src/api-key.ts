@@ -7,6 +7,9 @@ export const hashSecret = (secret: string): string => hash('sha256', secret);
 export const isLimited = ({ scopes, expires_at }: { scopes: readonly string[]; expires_at: string | null }) =>
   scopes.length > 0 || expires_at !== null;
 
+/** For when nobody answers a request for a limited key, which is also how the previous release treats one. */
+export const LIMITS_NEED_UPGRADE = 'A key with scopes or an expiry needs metering to be up to date.';
+
 /** Keys are made where they are shown, so that they never cross the bus. */
 export function newApiKey() {
   const apiKey = `assay_${randomBytes(24).toString('hex')}`;
