@@ -205,6 +205,29 @@ describe.skipIf(!chromiumPath)('the portal in a browser', () => {
     await isText(MARKUP);
   });
 
+  test('a key gets the scopes and the expiry that are chosen, and an unclear expiry is explained', async () => {
+    await open('Keys');
+    await page.getByLabel('Name of a new key').fill('Gate');
+    await page
+      .getByRole('group', { name: 'Scopes' })
+      .getByRole('checkbox', { name: /^check/ })
+      .check();
+    await page.getByLabel('Expires').fill('01/02/2131');
+    await press('Create key');
+    expect(await page.getByRole('alert').innerText()).toContain('more than one date');
+
+    await page.getByLabel('Expires').fill('2131-02-01');
+    await press('Create key');
+    const gate = stack.client(await page.getByRole('group', { name: 'API key' }).locator('code').innerText());
+    expect(await row('Gate').innerText()).toMatch(/Active\s+check\s+Until Feb 1, 2131/);
+    expect([(await gate.get('/v1/usage')).status, (await gate.get('/v1/webhooks')).status]).toEqual([200, 403]);
+
+    await stack.sql('UPDATE metering.key_limits SET expires_at = now()');
+    await page.reload();
+    await row('Gate').getByText('Expired').waitFor();
+    await open('Usage');
+  });
+
   test("single sign-on makes a Free account, which sees nothing of another's", async () => {
     const visitor = await singleSignOn(stack.url, 'first-user');
     await sees('first-user@example.com', visitor);

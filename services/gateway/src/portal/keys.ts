@@ -1,6 +1,16 @@
-import { Name } from '@assay/api';
+import { Name, readExpiry, SCOPES } from '@assay/api';
 import type { Bus } from '@assay/bus';
-import { MAX_ACTIVE_KEYS, metering, newApiKey, portalKeyId, type Key, type PortalKey } from '@assay/contracts';
+import {
+  isLimited,
+  LIMITS_NEED_UPGRADE,
+  MAX_ACTIVE_KEYS,
+  metering,
+  newApiKey,
+  portalKeyId,
+  type Key,
+  type PortalKey,
+} from '@assay/contracts';
+import { Unavailable } from '@assay/runtime';
 import { z } from 'zod';
 import { readJson, validated } from '../http/input.ts';
 import { json, Refusal, refusing, type Call, type Routes } from '../http/reply.ts';
@@ -19,6 +29,22 @@ const Naming = z.object({ name: Name }, 'must be an object with a name');
 const nameIn = async ({ request }: Call) => validated(Naming, await readJson(request)).name.trim();
 const describe = (key: Key): PortalKey => ({ ...key, built_in: key.key_id === portalKeyId(key.account_id) });
 
+const NewKey = Naming.extend({
+  scopes: z.array(z.enum(SCOPES, `must be one of ${SCOPES.join(', ')}`), 'must be a list').default([]),
+  expires: z.string('must be a string').optional(),
+});
+
+function expiryOf(text: string | undefined): string | null {
+  if (text === undefined) return null;
+  const read = readExpiry(text, Date.now());
+  if ('problem' in read) throw new Refusal(422, `The expiry ${read.problem}.`);
+  return read.expires_at;
+}
+
+function explainSilence(error: unknown): never {
+  throw error instanceof Unavailable ? new Unavailable(`${error.message} ${LIMITS_NEED_UPGRADE}`) : error;
+}
+
 export function keyRoutes(bus: Bus, { signedIn }: Sessions): Routes {
   const list = async (account_id: string) =>
     granted(await bus.request(metering.listKeys, { account_id })).map(describe);
@@ -28,21 +54,29 @@ export function keyRoutes(bus: Bus, { signedIn }: Sessions): Routes {
     return json(describe(granted(await bus.request(metering.changeKey, { account_id, key_id, change: wanted }))));
   }
 
+  const create = signedIn(async ({ request }, { account_id }) => {
+    const { name, scopes, expires } = validated(NewKey, await readJson(request));
+    const limits = { scopes, expires_at: expiryOf(expires) };
+    // Metering decides the cap. Its previous release does not, and may still be answering during a rollout.
+    const active = (await list(account_id)).filter((key) => key.status === 'active' && !key.expired && !key.built_in);
+    if (active.length >= MAX_ACTIVE_KEYS) throw new Refusal(409, TOO_MANY_KEYS);
+    const { apiKey, hash, prefix } = newApiKey();
+    const wanted = { account_id, name: name.trim(), hash, prefix, self_service: true };
+    const key = granted(
+      isLimited(limits)
+        ? await bus.request(metering.createLimitedKey, { ...wanted, ...limits }).catch(explainSilence)
+        : await bus.request(metering.createKey, wanted),
+    );
+    return json({ ...describe(key), api_key: apiKey }, 201);
+  });
+
   return {
     '/portal/api/keys': {
       GET: signedIn(async (_call, { account_id }) => json(await list(account_id))),
-      POST: signedIn(async (call, { account_id }) => {
-        const name = await nameIn(call);
-        // Metering decides the cap. Its previous release does not, and may still be answering during a rollout.
-        const active = (await list(account_id)).filter(({ status, built_in }) => status === 'active' && !built_in);
-        if (active.length >= MAX_ACTIVE_KEYS) throw new Refusal(409, TOO_MANY_KEYS);
-        const { apiKey, hash, prefix } = newApiKey();
-        const key = granted(
-          await bus.request(metering.createKey, { account_id, name, hash, prefix, self_service: true }),
-        );
-        return json({ ...describe(key), api_key: apiKey }, 201);
-      }),
+      POST: create,
     },
+    // The page sends limits here. The previous release would drop them at the path above, and lacks this one.
+    '/portal/api/limited-keys': { POST: create },
     '/portal/api/keys/:id': {
       PATCH: signedIn(async (call, { account_id }) => change(call, account_id, { name: await nameIn(call) })),
       DELETE: signedIn((call, { account_id }) => change(call, account_id, { status: 'revoked' })),

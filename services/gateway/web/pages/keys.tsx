@@ -2,19 +2,40 @@ import type { PortalKey } from '@assay/contracts';
 import { useState } from 'preact/hooks';
 import { api } from '../lib/api.ts';
 import { capitalized, date } from '../lib/format.ts';
-import { onSubmit } from '../lib/forms.ts';
-import { useAction, useResource } from '../lib/hooks.ts';
-import { Badge, Failure, Loaded, PageTitle, When } from '../parts/basics.tsx';
+import { useResource } from '../lib/hooks.ts';
+import { Badge, Loaded, PageTitle, When } from '../parts/basics.tsx';
 import { Copyable, ShownOnce } from '../parts/copy.tsx';
 import { Dialog } from '../parts/dialog.tsx';
+import { KeyForm, type NewKey } from '../parts/key-form.tsx';
 import { Table } from '../parts/table.tsx';
 
-type NewKey = PortalKey & { api_key: string };
 type Change = { verb: 'Rename' | 'Revoke'; key: PortalKey };
 
 const exampleFor = (apiKey: string) =>
   `curl -H 'Authorization: Bearer ${apiKey}' '${location.origin}/v1/check?product=log4j&version=2.14.1'`;
-const rank = ({ status, built_in }: PortalKey) => (status !== 'active' ? 2 : Number(built_in));
+const stateOf = ({ status, expired }: PortalKey) => (status === 'active' && expired ? 'expired' : status);
+const rank = (key: PortalKey) => (stateOf(key) !== 'active' ? 2 : Number(key.built_in));
+/** A gateway of the previous release sends no scopes. */
+const scopesOf = ({ scopes = [] }: Partial<PortalKey>) => scopes;
+const mayCheck = (key: PortalKey) => scopesOf(key).length === 0 || scopesOf(key).includes('check');
+
+const Identity = ({ of: key }: { of: PortalKey }) => (
+  <div class="tight">
+    <strong>{key.name}</strong>
+    <span class="muted">{key.built_in ? 'Built in' : <code class="nowrap">{key.prefix}…</code>}</span>
+  </div>
+);
+
+const Limits = ({ of: key }: { of: PortalKey }) => (
+  <div class="tight whole-words">
+    {scopesOf(key).join(', ') || 'All rights'}
+    {key.expires_at && (
+      <time class="muted" dateTime={key.expires_at} title={new Date(key.expires_at).toUTCString()}>
+        Until <span class="nowrap">{date(key.expires_at)}</span>
+      </time>
+    )}
+  </div>
+);
 
 function ChangeKey({ change: { verb, key }, onClose }: { change: Change; onClose: () => void }) {
   const path = `/keys/${key.key_id}`;
@@ -53,15 +74,15 @@ function KeyTable({ keys, onChange }: { keys: PortalKey[]; onChange: (change: Ch
       rows={keys.toReversed().sort((a, b) => rank(a) - rank(b))}
       keyOf={(key) => key.key_id}
       columns={[
-        { title: 'Name', cell: (key) => <strong>{key.name}</strong> },
-        { title: 'Key', cell: (key) => (key.built_in ? 'Built in' : <code class="nowrap">{key.prefix}…</code>) },
+        { title: 'Key', cell: (key) => <Identity of={key} /> },
         {
           title: 'Status',
-          cell: ({ status }) => <Badge tone={status === 'active' ? 'good' : 'plain'}>{capitalized(status)}</Badge>,
+          cell: (key) => <Badge tone={stateOf(key) === 'active' ? 'good' : 'plain'}>{capitalized(stateOf(key))}</Badge>,
         },
+        { title: 'Access', cell: (key) => <Limits of={key} /> },
         { title: 'Created', cell: (key) => <span class="nowrap">{date(key.created_at)}</span> },
         { title: 'Last used', cell: (key) => <When time={key.last_used_at} /> },
-        { title: 'Actions', kind: 'actions', cell: (key) => rank(key) === 0 && actions(key) },
+        { title: 'Actions', kind: 'actions', cell: (key) => key.status === 'active' && !key.built_in && actions(key) },
       ]}
     />
   );
@@ -71,15 +92,11 @@ export function KeysPage() {
   const keys = useResource(() => api<PortalKey[]>('GET', '/keys'));
   const [created, setCreated] = useState<NewKey>();
   const [change, setChange] = useState<Change>();
-  const { run, busy, error } = useAction();
 
-  const create = onSubmit((field, form) =>
-    run(async () => {
-      setCreated(await api<NewKey>('POST', '/keys', { name: field('name') }));
-      form.reset();
-      keys.reload();
-    }),
-  );
+  function show(key: NewKey) {
+    setCreated(key);
+    keys.reload();
+  }
   function endChange() {
     setChange(undefined);
     keys.reload();
@@ -90,22 +107,12 @@ export function KeysPage() {
       <PageTitle title="Keys">
         Give each program its own key, so that you can see its use and revoke it alone.
       </PageTitle>
-      <section class="card" aria-label="New key">
-        <form class="fields" onSubmit={create}>
-          <label class="grow">
-            Name of a new key
-            <input name="name" placeholder="CI pipeline" required maxLength={256} autocomplete="off" />
-          </label>
-          <button class="primary" aria-busy={busy}>
-            Create key
-          </button>
-        </form>
-        <Failure error={error} />
-      </section>
+      <KeyForm onCreated={show} />
       {created && (
         <ShownOnce key={created.key_id} title={`Your key “${created.name}”`} onDone={() => setCreated(undefined)}>
           <Copyable label="API key" text={created.api_key} />
-          <Copyable label="A first request" text={exampleFor(created.api_key)} />
+          {mayCheck(created) && <Copyable label="A first request" text={exampleFor(created.api_key)} />}
+          {created.expires_at && <p class="muted">It expires on {new Date(created.expires_at).toUTCString()}.</p>}
         </ShownOnce>
       )}
       <Loaded from={keys}>

@@ -1,0 +1,73 @@
+import { SCOPES, type Scope } from '@assay/api';
+import type { PortalKey } from '@assay/contracts';
+import { useId } from 'preact/hooks';
+import { api } from '../lib/api.ts';
+import { onSubmit, VERBATIM } from '../lib/forms.ts';
+import { useAction } from '../lib/hooks.ts';
+import { Failure } from './basics.tsx';
+
+export type NewKey = PortalKey & { api_key: string };
+
+const OPENS: Record<Scope, string> = {
+  check: 'Checks, SBOMs, data and usage',
+  webhooks: 'Subscriptions, deliveries and incidents',
+  projects: 'No routes yet',
+};
+
+export function KeyForm({ onCreated }: { onCreated: (key: NewKey) => void }) {
+  const { run, busy, error } = useAction();
+  const [scopesHint, expiryHint] = [useId(), useId()];
+  const create = onSubmit((field, form) =>
+    run(async () => {
+      const scopes = SCOPES.filter((scope) => field(scope));
+      const expires = field('expires').trim() || undefined;
+      const path = scopes.length > 0 || expires ? '/limited-keys' : '/keys';
+      onCreated(await api<NewKey>('POST', path, { name: field('name'), scopes, expires }));
+      form.reset();
+    }),
+  );
+  return (
+    <section class="card" aria-label="New key">
+      <form class="stack" onSubmit={create}>
+        <div class="tight">
+          <div class="fields">
+            <label class="grow">
+              Name of a new key
+              <input name="name" placeholder="CI pipeline" required maxLength={256} autocomplete="off" />
+            </label>
+            <label class="grow">
+              Expires (optional)
+              <input name="expires" placeholder="Never" maxLength={100} aria-describedby={expiryHint} {...VERBATIM} />
+            </label>
+          </div>
+          <small id={expiryHint} class="muted">
+            An expiry is a duration such as 90d or 12h, or a date as YYYY-MM-DD, which means the start of that day in
+            UTC.
+          </small>
+        </div>
+        <fieldset aria-describedby={scopesHint}>
+          <legend>Scopes</legend>
+          <div class="choices">
+            {SCOPES.map((scope) => (
+              <label>
+                <input type="checkbox" name={scope} />
+                <span>
+                  {scope} <small class="muted">{OPENS[scope]}</small>
+                </span>
+              </label>
+            ))}
+          </div>
+          <small id={scopesHint} class="muted">
+            With none ticked, the key has all rights. A CI pipeline needs only “check”.
+          </small>
+        </fieldset>
+        <div class="fields">
+          <button class="primary" aria-busy={busy}>
+            Create key
+          </button>
+        </div>
+      </form>
+      <Failure error={error} />
+    </section>
+  );
+}
