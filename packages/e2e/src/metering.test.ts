@@ -1,4 +1,7 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ENDPOINTS } from '@assay/api';
 import { cycloneDx, eventually, testStack } from '@assay/testing';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 
@@ -104,6 +107,63 @@ describe.concurrent('limits', () => {
       { status: 'active', last_used_at: null },
       { key_id, status: 'revoked' },
     ]);
+  });
+
+  test.each([
+    ['check', /^\/v1\/(?!webhooks)/],
+    ['webhooks', /^\/v1\/(webhooks|incidents)/],
+    ['projects', /^$/],
+  ])('the scope %s opens its routes, and the others are 403 however bad the request', async (scope, open) => {
+    const key = await (await stack.account('platform_starter')).another({ scopes: [scope] });
+    // All at once, so that requests with different needs wait together.
+    const keyed = Object.values(ENDPOINTS).filter(({ access }) => access !== 'public');
+    await times(keyed.length, async (n) => {
+      const { method, path, needs } = keyed[n];
+      const { status, body } = await key.send(method, path.replace(/{\w+}/g, 'x'), method === 'POST' ? '{' : undefined);
+      expect([path, status === 401, status === 403]).toEqual([path, false, !open.test(path)]);
+      if (status === 403) for (const name of needs) expect(body.detail).toContain(`"${name}"`);
+    });
+  });
+
+  test("a 403 waits for no body, and takes nothing of Free's quota or minute", async () => {
+    const free = await stack.account('free');
+    const [hooks, checks] = await times(2, (n) => free.another({ scopes: [n === 0 ? 'webhooks' : 'check'] }));
+    for (const path of ['/v1/check/batch', '/v1/sbom']) {
+      const headers = { authorization: `Bearer ${hooks.key}`, 'content-type': 'application/json', 'content-length': 9 };
+      const unfinished = request(stack.url + path, { method: 'POST', headers });
+      unfinished.flushHeaders();
+      expect((await once(unfinished, 'response'))[0].statusCode).toBe(403);
+      unfinished.destroy();
+    }
+    for (const { status, headers } of await times(61, () => spend(hooks, 1)))
+      expect([status, headers.get('x-ratelimit-remaining')]).toEqual([403, '1000']);
+    expect([(await spend(checks, 1)).status, await billed(free), await remaining(free)]).toEqual([200, 1, 999]);
+  });
+
+  test('the command makes and lists limited keys, and an expired one is 401', async () => {
+    const { account_id, another } = await stack.account('solo');
+    const create = ['key', 'create', '--account', account_id];
+    const made = await stack.cli(...create, '--scope', 'webhooks', '--scope', 'check', '--expires', '12h');
+    expect((Date.parse(made.expires_at) - Date.now()) / 3_600_000).toBeCloseTo(12, 1);
+    expect((await spend(stack.client(made.api_key), 2)).status).toBe(200);
+    expect(await spend(await another({ expires_at: '2020-01-01T00:00:00Z' }), 1)).toMatchObject({
+      status: 401,
+      body: { detail: expect.stringContaining('has expired') },
+    });
+
+    const list = ['key', 'list', '--account', account_id];
+    const [keys, table, past] = await Promise.all([
+      stack.cli(...list),
+      stack.run(list),
+      stack.run([...create, '--expires', '2020-01-01']),
+    ]);
+    expect(keys).toMatchObject([
+      { scopes: [], expires_at: null, expired: false },
+      { scopes: ['check', 'webhooks'], expires_at: made.expires_at, expired: false },
+      { status: 'active', expired: true },
+    ]);
+    expect(table.stdout).toMatch(/all +never\n.*check,webhooks +\S+Z\n.*all +2020-01-01T00:00:00.000Z \(expired\)/);
+    expect(past).toMatchObject({ code: 2, stderr: expect.stringContaining('not in the future') });
   });
 
   test('Platform has no cap, counts overage above its figure, and exports', async () => {

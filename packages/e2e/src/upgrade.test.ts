@@ -3,6 +3,7 @@
 import { createHmac } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { freePort } from '@assay/stack';
 import {
   bareNats,
   cliFor,
@@ -17,6 +18,7 @@ import {
   webhookReceiver,
 } from '@assay/testing';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { extraGateway } from './support/extra-gateway.ts';
 import { smallFeeds } from './support/small-feeds.ts';
 import { visitor } from './support/visitor.ts';
 
@@ -68,6 +70,12 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
   const subscribe = async (key, path) =>
     (await stack.client(key).post('/v1/webhooks', { url: receiver.url + path, secret: SECRET })).body.id;
   const refuse = (path) => receiver.behaviours.set(path, (response) => response.writeHead(500).end());
+
+  /** The statuses that a key gets on a route of each scope. */
+  const rightsOf = ({ api_key }, url = stack.url) =>
+    Promise.all(
+      ['/v1/usage', '/v1/webhooks'].map(async (path) => (await stack.client(api_key).at(url).get(path)).status),
+    );
 
   async function populate() {
     const { cli } = released;
@@ -270,6 +278,20 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
     expect([await stack.cli('dead-letters', 'list'), await verdict()]).toEqual([[cutOff], 'block']);
   });
 
+  test('a released key keeps all rights, and a limited one is unknown at the released gateway', async () => {
+    const create = (...limits) => stack.cli('key', 'create', '--account', made.late.account_id, ...limits);
+    const [releasedGateway, scoped, expiring] = await Promise.all([
+      extraGateway(stack, await freePort(), {}, release),
+      create('--scope', 'check'),
+      create('--expires', '1d'),
+    ]);
+    Object.assign(made, { scoped, expiring });
+    for (const url of [stack.url, releasedGateway]) expect(await rightsOf(made.team, url)).toEqual([200, 200]);
+    expect(await rightsOf(scoped)).toEqual([200, 403]);
+    expect(await rightsOf(expiring)).toEqual([200, 200]);
+    for (const key of [scoped, expiring]) expect(await rightsOf(key, releasedGateway)).toEqual([401, 401]);
+  });
+
   test("a rollback opens what today's code has added, and can rebuild from it", async () => {
     refuse('/cancelled');
     made.deleted = await subscribe(made.team.api_key, '/cancelled');
@@ -278,7 +300,7 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
       expect((await deliveries(made.team.api_key, made.deleted))[0].attempts).not.toEqual([]),
     );
     await stack.client(made.team.api_key).send('DELETE', `/v1/webhooks/${made.deleted}`);
-    await stack.cli('key', 'create', '--account', made.team.account_id);
+    const unlimited = await stack.cli('key', 'create', '--account', made.team.account_id);
     const events = ['supply_chain.compromise', 'supply_chain.retracted'];
     await stack
       .client(made.late.api_key)
@@ -302,7 +324,14 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
     await stack.stop();
 
     stack = await startCheckout(release, { dataDir, env });
+    const rights = async () =>
+      (await Promise.all([unlimited, made.scoped, made.expiring].map((key) => rightsOf(key)))).flat();
+    expect(await rights()).toEqual([200, 200, 401, 401, 401, 401]);
     for (const service of LOGS) await released.cli('rebuild', service);
     expect(upgraded).toMatchObject(corrected(await eventually(snapshot)));
+    expect(await rights()).toEqual([200, 200, 401, 401, 401, 401]);
+    expect(
+      await cliFor(dataDir).run(['key', 'create', '--account', made.late.account_id, '--scope', 'check']),
+    ).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining('up to date') });
   }, 180_000);
 });

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createAccount, createKey } from '@assay/admin';
 import type { Tier } from '@assay/api';
-import type { Job } from '@assay/contracts';
+import type { Job, KeyLimits } from '@assay/contracts';
 import { startStack, type StackOptions } from '@assay/stack';
 import { apiClient } from './api.ts';
 import { bareNats } from './bare-nats.ts';
@@ -54,7 +54,14 @@ export async function testStack({ givenServers, ...options }: Options = {}) {
 
     async account(tier: Tier, name = 'Test') {
       const created = await createAccount(stack.bus, { name, tier });
-      const another = async () => client((await createKey(stack.bus, created.account_id, 'Another')).api_key);
+      async function another(limits: Partial<KeyLimits> = {}) {
+        const key = await createKey(stack.bus, created.account_id, 'Another', {
+          scopes: [],
+          expires_at: null,
+          ...limits,
+        });
+        return client(key.api_key);
+      }
       return { ...created, ...client(created.api_key), another };
     },
 

@@ -25,6 +25,8 @@ test("the portal's key is made once, and cannot be changed", () => {
 });
 
 const keys = (count) => Array.from({ length: count }, (_, n) => created(`k${n}`));
+const expiring = (expires_at) => [...keys(MAX_ACTIVE_KEYS - 1), { ...created('e'), expires_at }];
+const nowMs = Date.parse('2030-01-01T00:00:00Z');
 const ACCEPTED = { events: [{ type: 'KeyCreated', key_id: 'new', built_in: false, scopes: [], expires_at: null }] };
 
 test.each([
@@ -33,8 +35,18 @@ test.each([
   ['a customer who revoked one', [...keys(MAX_ACTIVE_KEYS), { type: 'KeyRevoked', key_id: 'k0' }], true, ACCEPTED],
   ['a customer who retired one', [...keys(MAX_ACTIVE_KEYS), { type: 'KeyRetired', key_id: 'k0' }], true, ACCEPTED],
   ["a customer one short, with the portal's key", [...keys(MAX_ACTIVE_KEYS - 1), created('p', true)], true, ACCEPTED],
+  ['a customer with one that has expired', expiring('2030-01-01T00:00:00Z'), true, ACCEPTED],
+  ['a customer with one about to expire', expiring('2030-01-01T00:00:01Z'), true, { refused: 'too_many_keys' }],
 ])('the cap on keys: %s', (_, history, self_service, expected) => {
-  expect(decide(after(...history), { type: 'CreateKey', key_id: 'new', self_service })).toEqual(expected);
+  expect(decide(after(...history), { type: 'CreateKey', key_id: 'new', self_service, nowMs })).toEqual(expected);
+});
+
+test.each([
+  [{}, { hash: 'h' }],
+  [{ scopes: ['webhooks', 'check', 'check'] }, { hash: 'limited:h', scopes: ['check', 'webhooks'] }],
+  [{ expires_at: '2031-01-01T00:00:00Z' }, { hash: 'limited:h', scopes: [] }],
+])('a key with the limits %j is stored as %j', (limits, stored) => {
+  expect(decide(after(), { type: 'CreateKey', key_id: 'k', hash: 'h', ...limits }).events).toMatchObject([stored]);
 });
 
 test("a new key is announced without its hash, and a key's new name is not announced", () => {
