@@ -194,7 +194,7 @@ describe.each([
       const items = Array.from({ length: 100 }, (_, n) => ({ product: 'linux_kernel', version: `4.14.${n}` }));
       const { status, headers, body } = await stack.api.post('/v1/check/batch?include=cves', { items });
       expect([status, body.count]).toEqual([200, 100]);
-      expect(Number(headers.get('content-length'))).toBeGreaterThan(4 * 1024 * 1024);
+      expect(headers.get('transfer-encoding')).toBe('chunked');
       for (const { result } of body.results) expect(result.cves.map(({ cve_id }) => cve_id)).toEqual(result.cve_ids);
       expect(body.results[99].result.cve_ids.length).toBeGreaterThan(200);
     });

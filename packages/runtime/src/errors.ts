@@ -3,12 +3,6 @@ export class Unavailable extends Error {
   override name = 'Unavailable';
 }
 
-export class Overloaded extends Unavailable {
-  constructor() {
-    super('The service is overloaded. Try again shortly.');
-  }
-}
-
 /** Input that is refused for good. The message names the fault or the limit, and is safe to show to a client. */
 export class Rejected extends Error {
   override name = 'Rejected';

@@ -1,6 +1,6 @@
 export { coalesce } from './coalesce.ts';
 export { DatabaseSettings, NatsSettings, parseSettings, ServiceSettings, setting } from './config.ts';
-export { BadSetting, Overloaded, Rejected, Unavailable } from './errors.ts';
+export { BadSetting, Rejected, Unavailable } from './errors.ts';
 export { createLog, type Log } from './log.ts';
 export { IDLE, type Loop } from './loop.ts';
 export { counter, gauge, histogram } from './metrics.ts';

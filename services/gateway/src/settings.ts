@@ -1,11 +1,12 @@
 import { Tier } from '@assay/api';
 import { ServiceSettings, setting } from '@assay/runtime';
 import type { z } from 'zod';
+import { LimitSettings } from './fairness/settings.ts';
 import { PortalSettings, requireWholeOidc } from './portal/settings.ts';
 
 export const Settings = ServiceSettings.extend({
   PORT: setting.port().default(8080),
-  MAX_IN_FLIGHT: setting.count().default(1024),
+  ...LimitSettings.shape,
   // The contract gives webhooks to Platform Starter, so this can only add tiers.
   WEBHOOK_TIERS: setting
     .list(Tier)

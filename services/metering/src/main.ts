@@ -19,7 +19,13 @@ await runService('metering', Settings, async (service, settings) => {
 
   const bus = await openBus(service, settings);
   relayOutbox(service, db, bus.publish);
-  serveUsage(service, bus, { db, accounts, now, overageUsdPerCall: settings.OVERAGE_USD_PER_CALL });
+  serveUsage(service, bus, {
+    db,
+    accounts,
+    now,
+    overageUsdPerCall: settings.OVERAGE_USD_PER_CALL,
+    lockMs: settings.DATABASE_LOCK_TIMEOUT_SECONDS * 1000,
+  });
   serveAccounts(bus, accounts);
   servePortal(service, bus, db, accounts, now);
   bus.serve(rebuild('metering'), async () => ({ events: await store.rebuild() }));

@@ -42,4 +42,16 @@ export const MIGRATIONS: Migration[] = [
       );
       CREATE INDEX ON sessions (expires_at);`,
   },
+  {
+    name: 'parked-settlements',
+    sql: `
+      CREATE TABLE parked_settlements (
+        position bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+        account_id text NOT NULL,
+        id text COLLATE "C" NOT NULL,
+        settlement json NOT NULL
+      );
+      CREATE INDEX ON parked_settlements (account_id);
+      CREATE INDEX ON parked_settlements (id);`,
+  },
 ];

@@ -47,6 +47,8 @@ const decoder = new TextDecoder();
 
 export const encodeGap = (gap: Gap): string => MARK + JSON.stringify(gap) + MARK;
 
+export const hasGaps = (answer: Uint8Array) => answer.includes(MARK_BYTE);
+
 /** The gaps in an answer, and the text around them, of which there is one piece more. The text is not copied. */
 export function splitGaps(answer: Uint8Array): { texts: Uint8Array[]; gaps: Gap[] } {
   const [texts, gaps]: [Uint8Array[], Gap[]] = [[], []];

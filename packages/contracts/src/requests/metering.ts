@@ -12,9 +12,15 @@ export const MAX_ACTIVE_KEYS = 100;
 /** The SHA-256 of an API key, in hex. Keys themselves never travel on the bus. */
 const KeyHash = z.string().regex(/^[0-9a-f]{64}$/);
 
+const OverLimit = z.object({
+  refused: z.enum(['quota', 'rate']),
+  remaining: z.int().nullable(),
+  retry_after_s: z.int(),
+});
+
 /** `remaining` is the calls left afterwards, or null without a cap. Refusals come first, or they would parse as the last. */
 const Slot = z.union([
-  z.object({ refused: z.enum(['quota', 'rate']), remaining: z.int().nullable(), retry_after_s: z.int() }),
+  OverLimit,
   z.object({ refused: z.literal('scope'), remaining: z.int().nullable() }),
   z.object({ remaining: z.int().nullable() }),
 ]);
@@ -27,11 +33,18 @@ const Admission = z.object({
   cap: z.int().nullable(),
   period_end_ms: z.number(),
   slots: z.array(Slot),
+  /** Set for requests that are only authenticated, when even one call would be refused. */
+  exhausted: OverLimit.optional(),
 });
 export type Admission = z.infer<typeof Admission>;
 
 const KEY_REFUSALS = ['unknown_key', 'retired_key', 'expired_key'] as const;
 export type KeyRefusal = { refused: (typeof KEY_REFUSALS)[number] };
+
+/** Another transaction holds the account's meter. Nothing was reserved. */
+const Busy = z.object({ refused: z.literal('busy'), account_id: z.string() });
+export type Busy = z.infer<typeof Busy>;
+export const isBusy = (outcome: object): outcome is Busy => 'refused' in outcome && outcome.refused === 'busy';
 
 /** Requests of one key that were waiting together and need the same scope. They share one reservation. */
 const Ask = z.object({
@@ -41,6 +54,8 @@ const Ask = z.object({
   calls: z.array(z.int().nonnegative()),
   /** The scopes of which the key needs one. The previous release does not say, and a limited key is unknown to it. */
   needs: z.array(z.string()).readonly().optional(),
+  /** Whether to wait a while for the account's meter. The previous release does not say, and must never get `Busy`. */
+  if_locked: z.enum(['skip', 'wait']).optional(),
 });
 export type Ask = z.infer<typeof Ask>;
 
@@ -91,7 +106,7 @@ const NewKey = OfAccount.extend({ name: Name, hash: KeyHash, prefix: Name, self_
 const KeyOrRefusal = orRefusal(Key, 'unknown_account', 'too_many_keys');
 
 export const metering = {
-  admit: operation('metering.admit', z.array(Ask), z.array(orRefusal(Admission, ...KEY_REFUSALS))),
+  admit: operation('metering.admit', z.array(Ask), z.array(z.union([orRefusal(Admission, ...KEY_REFUSALS), Busy]))),
   /** Voids slots, billed already or not. Without `slots`, the whole reservation, even one that is yet to be made. */
   release: operation(
     'metering.release',

@@ -18,7 +18,7 @@ export const riskQuery = {
   check: operation('risk-query.check', z.array(CheckTuple), Bytes),
   /** Replies with a line per batch: its whole response as JSON. */
   batches: operation('risk-query.batches', z.array(z.array(CheckTuple)), Bytes),
-  /** Replies with a line per gap: its result as JSON. `brief` leaves out the text of findings. */
+  /** Replies as `check` does, with `null` also for a result that no longer fits its gap. `brief` leaves out findings' text. */
   fill: operation('risk-query.fill', z.object({ gaps: z.array(Gap), brief: z.boolean() }), Bytes),
   cve: operation('risk-query.cve', z.object({ id: z.string() }), CveRecord.nullable()),
   advisory: operation('risk-query.advisory', z.object({ id: z.string() }), AdvisoryRecord.nullable()),

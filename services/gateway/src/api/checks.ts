@@ -1,11 +1,19 @@
 import type { CheckItem } from '@assay/api';
 import type { Bus } from '@assay/bus';
-import { riskQuery, splitLines, type CheckTuple } from '@assay/contracts';
-import { coalesce } from '@assay/runtime';
-import type { Meter } from '../metering/meter.ts';
+import { allowingGaps, hasGaps, riskQuery, splitLines, type CheckTuple } from '@assay/contracts';
+import { inLanes } from '../fairness/lanes.ts';
+import type { Call } from '../http/reply.ts';
+import { CHUNK_BYTES } from '../http/send.ts';
+import type { Billed, Meter } from '../metering/meter.ts';
+import { FILL_CHECKS, replyWith } from './answers.ts';
 import { Encoded, type Handlers } from './handler.ts';
 
 const BATCH_TIMEOUT_MS = 10_000;
+/** Accounts with up to this many requests under way share their messages. A busier one fills messages of its own. */
+const FEW_REQUESTS = 8;
+
+const CHECK = allowingGaps(riskQuery.check);
+const BATCHES = allowingGaps(riskQuery.batches);
 
 const toTuple = ({ product, version, ecosystem }: CheckItem, include: 'cves' | undefined): CheckTuple => [
   product,
@@ -18,26 +26,39 @@ const bodiesIn = (reply: Uint8Array) =>
   splitLines(reply).map((line) => line ?? new Error('risk-query failed on this check'));
 
 export function checkHandlers(bus: Bus, meter: Meter): Handlers<'check' | 'checkBatch'> {
-  const checkOne = coalesce<CheckTuple, Uint8Array>({ name: 'check', concurrency: 8, maxGroup: 128 }, async (checks) =>
-    bodiesIn(await bus.request(riskQuery.check, checks)),
+  const checkOne = inLanes<CheckTuple, Uint8Array>({ name: 'check', concurrency: 8, maxGroup: 128 }, async (checks) =>
+    bodiesIn(await bus.request(CHECK, checks)),
   );
 
   // Batches are grouped apart from single checks, which would otherwise wait for them.
-  const requestBatches = (batches: CheckTuple[][]) => bus.request(riskQuery.batches, batches, BATCH_TIMEOUT_MS);
-  const checkGrouped = coalesce<CheckTuple[], Uint8Array>(
+  const requestBatches = (batches: CheckTuple[][]) => bus.request(BATCHES, batches, BATCH_TIMEOUT_MS);
+  const checkGrouped = inLanes<CheckTuple[], Uint8Array>(
     { name: 'check batches', concurrency: 8, maxGroup: 8 },
     async (batches) => bodiesIn(await requestBatches(batches)),
   );
 
+  async function answerOne(call: Call, check: CheckTuple): Promise<Billed> {
+    const { share } = call;
+    const body = await checkOne(share.requestsOfAccount > FEW_REQUESTS ? `${share.accountId}` : 'shared', check);
+    const reply = () => replyWith(bus, call, body);
+    if (hasGaps(body)) return share.inTurn(FILL_CHECKS, reply);
+    return body.length > CHUNK_BYTES ? reply() : { body };
+  }
+
   return {
-    check: ({ query }, call) =>
-      meter.billed(call, 1, async () => new Encoded({ body: await checkOne(toTuple(query, query.include)) })),
+    check: async ({ query }, call) =>
+      new Encoded(await meter.billed(call, 1, () => answerOne(call, toTuple(query, query.include)))),
 
     checkBatch({ query: { include }, body: { items } }, call) {
       const checks = items.map((item) => toTuple(item, include));
-      // With its CVEs a batch can be refused as too large, so it is sent alone and cannot fail others.
-      const send = () => (include ? requestBatches([checks]) : checkGrouped(checks));
-      return meter.billed(call, checks.length, async () => new Encoded({ body: await send() }));
+      // Findings take longer to write, so such a batch is sent alone and weighs more.
+      const send = () => (include ? requestBatches([checks]) : checkGrouped(`${call.share.accountId}`, checks));
+      const answer = async () => replyWith(bus, call, await send());
+      call.share.take('checks', checks.length);
+      return call.share.inTurn(
+        include ? FILL_CHECKS : checks.length,
+        async () => new Encoded(await meter.billed(call, checks.length, answer)),
+      );
     },
   };
 }

@@ -13,7 +13,7 @@ function routeFor(endpoint: Endpoint, handle: AnyHandler, meter: Meter, webhookT
     answer instanceof Encoded ? { status: ok.status, ...answer.reply } : json(answer, ok.status);
 
   // Reserving quota also authenticates, so a single check makes one trip to metering and not two.
-  // A body is read only once the key is known to be allowed.
+  // A body is read only once the key is known to be allowed, and its account to have quota left.
   if (billed && !body && !upload) {
     return async (call) => {
       call.needs = needs;
@@ -27,7 +27,8 @@ function routeFor(endpoint: Endpoint, handle: AnyHandler, meter: Meter, webhookT
 
   return async (call) => {
     call.needs = needs;
-    const caller = access === 'public' ? undefined : await meter.authenticate(call);
+    const caller =
+      access === 'public' ? undefined : await (billed ? meter.requireQuota(call) : meter.authenticate(call));
     if (caller && access === 'webhook_tier' && !webhookTiers.includes(caller.tier))
       throw new Refusal(403, `Webhooks need the platform_starter tier, and this account is on ${caller.tier}.`);
     return toReply(await handle({ ...(await read(call)), caller }, call));

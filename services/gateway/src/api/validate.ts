@@ -32,12 +32,9 @@ function parameterReader({ shape }: z.ZodObject = z.object({})) {
 /** Makes the function that validates an endpoint's path, query and body, in that order. It throws a Refusal. */
 export function requestReader({ params, query, body }: Endpoint) {
   const [readParams, readQuery] = [parameterReader(params), parameterReader(query)];
-  return async (call: Call) => {
-    if (body) call.credential(); // Throws, so that no body is read from a caller without a key.
-    return {
-      params: readParams((name) => call.params[name]),
-      query: readQuery((name) => single(call.query, name)),
-      body: body && validated(body.schema, await readJson(call.request), body.invalid),
-    };
-  };
+  return async (call: Call) => ({
+    params: readParams((name) => call.params[name]),
+    query: readQuery((name) => single(call.query, name)),
+    body: body && validated(body.schema, await readJson(call), body.invalid),
+  });
 }

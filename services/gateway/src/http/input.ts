@@ -3,16 +3,21 @@ import { describeProblems } from '@assay/api';
 import { hashSecret } from '@assay/contracts';
 import { decodeText } from '@assay/text';
 import type { z } from 'zod';
-import { Refusal } from './reply.ts';
+import { Refusal, type Call } from './reply.ts';
 
 const MAX_JSON_BYTES = 1024 * 1024;
 
 export const unauthorized = (detail: string) => new Refusal(401, detail, { 'WWW-Authenticate': 'Bearer' });
 
-export function bearerCredential({ headers }: IncomingMessage): string {
+/** The hash of the key that the request brings, if any. */
+export function bearerCredential({ headers }: IncomingMessage): string | undefined {
   const key = /^Bearer +(\S+) *$/i.exec(headers.authorization ?? '')?.[1];
-  if (!key) throw unauthorized('An API key is required. Send it as "Authorization: Bearer <API_KEY>".');
-  return hashSecret(key);
+  return key && hashSecret(key);
+}
+
+export function required(credential: string | undefined): string {
+  if (!credential) throw unauthorized('An API key is required. Send it as "Authorization: Bearer <API_KEY>".');
+  return credential;
 }
 
 export function single(query: URLSearchParams, name: string): string | undefined {
@@ -36,29 +41,11 @@ export function requireJsonType({ headers }: IncomingMessage, advice = 'applicat
   }
 }
 
-/** Stops keeping a body as soon as it passes the cap. `capName` is how the error names the cap. */
-export function readBody(request: IncomingMessage, maxBytes: number, capName: string): Promise<Buffer> {
-  const tooLarge = () => new Refusal(413, `The body is larger than the limit of ${capName}.`);
-  if (Number(request.headers['content-length']) > maxBytes) return Promise.reject(tooLarge());
-  return new Promise((resolve, reject) => {
-    const cutOff = () => reject(new Refusal(400, 'The body was cut off.'));
-    if (request.destroyed) return cutOff();
-    const chunks: Buffer[] = [];
-    let size = 0;
-    request.on('data', (chunk: Buffer) => {
-      if ((size += chunk.length) <= maxBytes) chunks.push(chunk);
-      else if (chunks.splice(0).length > 0 || size === chunk.length) reject(tooLarge());
-    });
-    request.once('end', () => resolve(Buffer.concat(chunks.splice(0))));
-    request.once('error', cutOff);
-  });
-}
-
-export async function readJson(request: IncomingMessage): Promise<unknown> {
+export async function readJson({ request, readBody }: Call): Promise<unknown> {
   requireJsonType(request);
   if ((request.headers['content-encoding'] ?? 'identity') !== 'identity')
     throw new Refusal(415, 'This endpoint takes no compressed body.');
-  const body = await readBody(request, MAX_JSON_BYTES, '1 MiB');
+  const body = await readBody(MAX_JSON_BYTES, '1 MiB');
   try {
     return JSON.parse(decodeText(body));
   } catch (error) {

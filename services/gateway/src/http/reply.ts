@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Needs } from '@assay/api';
 import { isRefusal } from '@assay/contracts';
+import type { Share } from '../fairness/share.ts';
 
 /** What a route is given. */
 export interface Call {
@@ -13,14 +14,20 @@ export interface Call {
   needs?: Needs;
   /** Headers for the response, whether it succeeds or not. */
   headers: Record<string, string | number>;
-  /** Set once known, for the log. */
-  accountId?: string;
+  /** What the request holds of the gateway's capacity, and for which account. */
+  share: Share;
+  /** Throws a Refusal for a body that is too large or too slow. `capName` is how that names the cap. */
+  readBody: (maxBytes: number, capName: string) => Promise<Buffer>;
 }
 
 export interface Reply {
   status: number;
   /** JSON unless the headers say otherwise. */
   body?: string | Uint8Array;
+  /** What follows `body`. Each piece is made when the client has read the one before. */
+  rest?: AsyncIterable<Uint8Array>;
+  /** Called when the gateway itself, and not the client, is why the body is not sent to its end. */
+  onUnfinished?: () => Promise<unknown>;
   headers?: Record<string, string | number | string[]>;
 }
 
@@ -39,6 +46,11 @@ export class Refusal extends Error {
   ) {
     super(typeof detail === 'string' ? detail : detail.message);
   }
+}
+
+/** Called before each step of work, so that nothing is done for a client that has gone. */
+export function assertCallerWaits({ request }: Call): void {
+  if (request.socket.destroyed) throw new Refusal(499, 'The client left before the answer.');
 }
 
 /** Makes a function that returns a service's reply, or throws the Refusal that the table gives for its reason. */

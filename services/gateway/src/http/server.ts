@@ -38,26 +38,37 @@ function application(routes: Routes, { handler }: Pipeline): RequestListener {
   return check ? withFastPath(handler('/v1/check', check), app) : app;
 }
 
-const CLIENT_ERRORS: Record<string, [status: number, detail: string]> = {
+/** After the delay, this is how long a shutdown waits for answers that clients are still reading. */
+const LAST_ANSWERS_MS = 7000;
+/** A client that does not read even its short answers is dropped after this long. */
+const SILENCE_MS = 120_000;
+
+const clientErrors = (bodySeconds: number): Record<string, [status: number, detail: string]> => ({
   HPE_HEADER_OVERFLOW: [431, 'The URL and headers are larger than the limit of 64 KiB.'],
-  ERR_HTTP_REQUEST_TIMEOUT: [408, 'The request did not arrive within 30 seconds.'],
-};
+  ERR_HTTP_REQUEST_TIMEOUT: [408, `The request did not arrive within ${bodySeconds} seconds.`],
+});
 
 export async function listen(service: Service, settings: Settings, routes: Routes): Promise<void> {
-  const pipeline = requestPipeline(service.log, settings.MAX_IN_FLIGHT);
+  const pipeline = requestPipeline(service.log, settings);
+  const listener = application(routes, pipeline);
+  const errors = clientErrors(settings.BODY_TIMEOUT_SECONDS);
+  const requestTimeout = Math.ceil(settings.BODY_TIMEOUT_SECONDS * 1000);
   const server = createServer(
     // The keep-alive time is longer than that of the usual load balancers, so that they close idle connections first.
     {
       keepAliveTimeout: 75_000,
-      headersTimeout: 30_000,
-      requestTimeout: 30_000,
-      connectionsCheckingInterval: 5000,
+      headersTimeout: requestTimeout,
+      requestTimeout,
+      connectionsCheckingInterval: 1000,
       maxHeaderSize: 65_536,
     },
-    application(routes, pipeline),
+    listener,
   );
+  server.timeout = SILENCE_MS + Math.ceil(settings.CLIENT_STALL_SECONDS * 1000);
+  // A client that asks before it sends its body is told to go on only when the body is wanted.
+  server.on('checkContinue', listener);
   server.on('clientError', (error: NodeJS.ErrnoException, socket) => {
-    const [status, detail] = CLIENT_ERRORS[error.code ?? ''] ?? [400, 'The request is not valid HTTP.'];
+    const [status, detail] = errors[error.code ?? ''] ?? [400, 'The request is not valid HTTP.'];
     const body = JSON.stringify({ detail });
     const head = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nContent-Type: application/json\r\nContent-Length: ${body.length}\r\nConnection: close`;
     if (socket.writable) socket.end(`${head}\r\n\r\n${body}`, () => socket.destroy());
@@ -69,6 +80,9 @@ export async function listen(service: Service, settings: Settings, routes: Route
     // Readiness has already failed. Requests keep coming until the load balancer notices.
     pipeline.drain();
     await sleep(settings.SHUTDOWN_DELAY_MS);
-    await new Promise((closed) => server.close(closed));
+    const closed = new Promise((resolve) => server.close(resolve));
+    await Promise.race([closed, sleep(LAST_ANSWERS_MS, undefined, { ref: false })]);
+    await pipeline.cutOffAll();
+    await closed;
   });
 }

@@ -3,18 +3,22 @@ import type { Bus } from '@assay/bus';
 import {
   CALLS_RECORDED,
   envelope,
+  isBusy,
   isRefusal,
   metering,
   type Admission,
   type Ask,
+  type Busy,
   type CallsRecorded,
   type KeyRefusal,
   type Slot,
 } from '@assay/contracts';
-import { coalesce } from '@assay/runtime';
+import { coalesce, Unavailable } from '@assay/runtime';
+import { inLanes } from '../fairness/lanes.ts';
 import type { Releases } from './releases.ts';
 
 const GROUPING = { concurrency: 8, maxGroup: 512 };
+const CONTENDED_MS = 1000;
 
 interface QuotaRequest {
   credential: string;
@@ -31,13 +35,22 @@ export interface ReservedCalls {
   admission: Admission;
 }
 
+type Outcome = ReservedCalls | KeyRefusal | Busy;
+
 /** Reserves quota before a check, and records the calls after it. Requests that wait together share one message. */
 export function reservations(bus: Bus, releases: Releases) {
-  const admit = coalesce<QuotaRequest, ReservedCalls | KeyRefusal>({ name: 'admit', ...GROUPING }, async (requests) => {
+  const admitting = (if_locked: Ask['if_locked']) => async (requests: QuotaRequest[]) => {
     const groups = new Map<string, Ask & { at: number }>();
     const places = requests.map(({ credential, needs, calls }) => {
       const name = `${credential} ${needs?.join()}`;
-      const group = groups.get(name) ?? { at: groups.size, id: randomUUID(), key_hash: credential, needs, calls: [] };
+      const group = groups.get(name) ?? {
+        at: groups.size,
+        id: randomUUID(),
+        key_hash: credential,
+        needs,
+        if_locked,
+        calls: [],
+      };
       groups.set(name, group);
       return { group, calls, index: group.calls.push(calls) - 1 };
     });
@@ -56,7 +69,26 @@ export function reservations(bus: Bus, releases: Releases) {
         ? { reservation: group.id, index, calls, slot, admission }
         : new Error('Metering left a request out');
     });
-  });
+  };
+  const admitTogether = coalesce<QuotaRequest, Outcome>({ name: 'admit', ...GROUPING }, admitting('skip'));
+  const admitApart = inLanes<QuotaRequest, Outcome>({ name: 'admit', ...GROUPING, concurrency: 2 }, admitting('wait'));
+  /** The accounts of the keys whose meters were locked a moment ago. */
+  const contended = new Map<string, string>();
+
+  /** Accounts that share a message never wait for a lock. One whose meter is locked waits in a lane of its own. */
+  async function admit(request: QuotaRequest): Promise<ReservedCalls | KeyRefusal> {
+    const { credential, calls } = request;
+    let account = calls > 0 ? contended.get(credential) : undefined;
+    if (account === undefined) {
+      const outcome = await admitTogether(request);
+      if (!isBusy(outcome)) return outcome;
+      if (!contended.has(credential)) setTimeout(() => contended.delete(credential), CONTENDED_MS).unref();
+      contended.set(credential, (account = outcome.account_id));
+    }
+    const outcome = await admitApart(account, request);
+    if (!isBusy(outcome)) return outcome;
+    throw new Unavailable("This account's usage is locked in the database. Nothing was billed; try again shortly.");
+  }
 
   const record = coalesce<ReservedCalls, undefined>({ name: 'record', ...GROUPING }, async (answered) => {
     const byId = new Map<string, CallsRecorded['reservations'][number]>();

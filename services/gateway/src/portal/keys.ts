@@ -26,7 +26,7 @@ const granted = refusing({
 });
 
 const Naming = z.object({ name: Name }, 'must be an object with a name');
-const nameIn = async ({ request }: Call) => validated(Naming, await readJson(request)).name.trim();
+const nameIn = async (call: Call) => validated(Naming, await readJson(call)).name.trim();
 const describe = (key: Key): PortalKey => ({ ...key, built_in: key.key_id === portalKeyId(key.account_id) });
 
 const NewKey = Naming.extend({
@@ -55,7 +55,7 @@ export function keyRoutes(bus: Bus, { signedIn }: Sessions): Routes {
   }
 
   const create = signedIn(async ({ request }, { account_id }) => {
-    const { name, scopes, expires } = validated(NewKey, await readJson(request));
+    const { name, scopes, expires } = validated(NewKey, await readJson(call));
     const limits = { scopes, expires_at: expiryOf(expires) };
     // Metering decides the cap. Its previous release does not, and may still be answering during a rollout.
     const active = (await list(account_id)).filter((key) => key.status === 'active' && !key.expired && !key.built_in);

@@ -47,7 +47,7 @@ export function oidcRoutes(bus: Bus, log: Log, cookies: Cookies, provider: Provi
           new_account_name: autoCreate ? person.name : undefined,
         });
         if (isRefusal(outcome)) return turnBack({ kind: 'no_account', ...person.identity });
-        call.accountId = outcome.account_id;
+        call.share.accountId = outcome.account_id;
         return redirect('/portal', cookies.attempt.clear(), cookies.session.set(token));
       },
     },

@@ -21,7 +21,7 @@ export function portalSessions(bus: Bus, cookies: Cookies) {
     const token = cookies.session.read(call);
     const session = token && (await bus.request(portal.session, { session_hash: hashSecret(token) }));
     if (!token || !session) return undefined;
-    call.accountId = session.account_id;
+    call.share.identify(session.account_id);
     return { session, csrfToken: csrfTokenOf(token) };
   }
 

@@ -38,11 +38,11 @@ export const sessionRoutes = (bus: Bus, cookies: Cookies, sessions: Sessions, oi
     // Another site cannot send JSON without a preflight, so it cannot sign a visitor in to an account of its own.
     async POST(call) {
       requireSameOrigin(call);
-      const link_hash = hashSecret(validated(LinkRequest, await readJson(call.request)).token);
+      const link_hash = hashSecret(validated(LinkRequest, await readJson(call)).token);
       const { token, hash } = newToken();
       const outcome = await bus.request(portal.signInByLink, { link_hash, session_hash: hash });
       if (isRefusal(outcome)) throw new Refusal(410, 'This link has been used or has expired. Ask for a new one.');
-      call.accountId = outcome.account_id;
+      call.share.accountId = outcome.account_id;
       await sessions.end(call);
       return { status: 204, headers: { 'Set-Cookie': cookies.session.set(token) } };
     },

@@ -7,12 +7,19 @@ import { accounts as openAccounts } from '../accounts/accounts.ts';
 import { admitAll } from './admission.ts';
 import { usageReport } from './report.ts';
 import { openStore } from '../store.ts';
-import { applySettlements, expireAbandoned, release, rollUp } from './ledger.ts';
+import { applySettlements, rollUp } from './ledger.ts';
+import { applyParked, expireAbandoned, settleOrPark } from './parking.ts';
 import { MIGRATIONS } from '../migrations.ts';
 
 let server, db, store, accounts, nowMs;
 const now = () => nowMs;
 const setClock = (time) => (nowMs = Date.parse(time));
+const release = (releases) =>
+  settleOrPark(
+    db,
+    releases.map((entry) => ({ ...entry, kind: 'release' })),
+    nowMs,
+  );
 
 beforeAll(async () => {
   server = await testDatabase();
@@ -34,11 +41,12 @@ async function customer() {
   await accounts.createKey({ account_id: account.account_id, name: 'k', hash: key_hash, prefix: 'p' });
   const reserve = async (calls, id = randomUUID()) => ({
     id,
-    ...(await admitAll(db, [{ id, key_hash, calls: [calls] }], now))[0].slots[0],
+    ...(await admitAll(db, [{ id, key_hash, calls: [calls] }], now, 2000))[0].slots[0],
   });
   const record = ({ id }) => applySettlements(db, [{ id, kind: 'record', slots: [0] }], nowMs);
   return {
     account,
+    key_hash,
     reserve,
     record,
     spend: async (calls) => record(await reserve(calls)),
@@ -54,7 +62,7 @@ test('a call belongs to the period in which it was admitted, even when it is set
   setClock('2024-02-29T00:00:00.000Z');
   await spend(2);
   await record(answered);
-  await release(db, [{ id: failed.id }], nowMs);
+  await release([{ id: failed.id }]);
   expect([await billed('2024-02-10'), await billed(), await remaining()]).toEqual([5, 2, 9998]);
 });
 
@@ -62,7 +70,7 @@ test('a release voids a call that is already billed, and one that is not yet res
   const { reserve, record, billed, remaining } = await customer();
   const reservation = await reserve(5);
   await record(reservation);
-  await release(db, [{ id: reservation.id, slots: [0] }, { id: 'early' }], nowMs);
+  await release([{ id: reservation.id, slots: [0] }, { id: 'early' }]);
   await expect(reserve(9, 'early')).rejects.toThrow();
   expect([await billed(), await remaining()]).toEqual([0, 10_000]);
 });
@@ -76,6 +84,52 @@ test('an abandoned reservation comes back, but not before the consumer has caugh
   await expireAbandoned(db, nowMs, () => record(answered));
   expect([await billed(), await remaining()]).toEqual([5, 9995]);
 });
+
+const whileLocked = (table, { account }, work) =>
+  db.transaction(async (sql) => {
+    await sql.query(`SELECT FROM ${table} WHERE account_id = $1 FOR UPDATE`, [account.account_id]);
+    return work();
+  }, 'patient');
+
+test("a locked meter fails its own account's admissions, and no other's, and still lets it authenticate", async () => {
+  const [stuck, other] = [await customer(), await customer()];
+  const ask = ({ key_hash }, calls, if_locked) => ({ id: randomUUID(), key_hash, calls: [calls], if_locked });
+  const busy = { refused: 'busy', account_id: stuck.account.account_id };
+  const { waiting } = await whileLocked('meters', stuck, async () => {
+    expect(
+      await admitAll(db, [ask(stuck, 1, 'skip'), ask(other, 1, 'skip'), ask(stuck, 0, 'skip')], now, 60_000),
+    ).toMatchObject([busy, { slots: [{ remaining: 9999 }] }, { slots: [{ remaining: 10_000 }] }]);
+    const waiting = admitAll(db, [ask(stuck, 3, 'wait')], now, 60_000);
+    expect(await admitAll(db, [ask(stuck, 1), ask(other, 1)], now, 150)).toMatchObject([
+      busy,
+      { slots: [{ remaining: 9998 }] },
+    ]);
+    return { waiting };
+  });
+  expect(await waiting).toMatchObject([{ slots: [{ remaining: 9997 }] }]);
+});
+
+test.each([
+  ['usage_days', 'record', [6, 9994]],
+  ['meters', 'release', [1, 9999]],
+])(
+  'while a row of %s is locked, only its own account waits for a %s, and none is lost',
+  async (table, kind, outcome) => {
+    const [stuck, other] = [await customer(), await customer()];
+    for (const { spend } of [stuck, other]) await spend(1);
+    const settlements = [await stuck.reserve(5), await other.reserve(5)].map(({ id }) => ({ id, kind, slots: [0] }));
+    const stateOf = async ({ billed, remaining }) => [await billed(), await remaining()];
+    await whileLocked(table, stuck, async () => {
+      await settleOrPark(db, settlements, nowMs);
+      await applyParked(db, nowMs, other.account.account_id);
+      expect(await stateOf(other)).toEqual(outcome);
+      await expect(applyParked(db, nowMs)).rejects.toThrow(stuck.account.account_id);
+      await expireAbandoned(db, nowMs + RESERVATION_TTL_MS + 1, async () => {});
+    });
+    await applyParked(db, nowMs);
+    expect(await stateOf(stuck)).toEqual(outcome);
+  },
+);
 
 test('old entries roll up to one a day, and a rebuild from them gives the same totals', async () => {
   const { account, reserve, spend, billed, remaining } = await customer();

@@ -1,11 +1,13 @@
-import { RESERVATION_TTL_MS } from '@assay/contracts';
-import type { Database, Sql } from '@assay/event-store';
+import type { Database, Sql, Transaction } from '@assay/event-store';
 import { counter } from '@assay/runtime';
 import { RESERVED, settle, type Move, type Reservation } from './reservation.ts';
 
 const DAY_MS = 86_400_000;
 /** A settled reservation is kept this long, so that a release that arrives late can still take its calls off the bill. */
 const KEEP_CLOSED_MS = 15 * 60_000;
+
+/** Other accounts' settlements wait meanwhile. */
+const LOCK_TIMEOUT_MS = 250;
 
 const settled = counter('assay_calls_settled_total', 'Calls by how their reservation ended', 'outcome');
 
@@ -42,12 +44,31 @@ async function giveBack(sql: Sql, rows: (Row & { freed: number })[]): Promise<vo
   }
 }
 
-/** Applies call events, releases and expiries. One for a reservation that is settled, or long gone, changes nothing. */
+const hasty = <Result>(db: Database, work: (sql: Transaction) => Promise<Result>) =>
+  db.transaction((sql) => {
+    sql.send(`SET LOCAL lock_timeout = ${LOCK_TIMEOUT_MS}`);
+    return work(sql);
+  });
+
+/** A release can overtake its own admission. This row then makes the admission fail, so that it takes nothing. */
+const forestall = (sql: Sql, ids: string[], nowMs: number) =>
+  sql.query(
+    `INSERT INTO reservations SELECT id, '', '', $2, '{}', '', $2 FROM unnest($1::text[]) AS id ON CONFLICT DO NOTHING`,
+    [ids, new Date(nowMs)],
+  );
+
+/**
+ * Applies call events, releases and expiries. One for a reservation that is settled, or long gone, changes nothing.
+ * It throws Locked when a row is held by another transaction.
+ */
 export async function applySettlements(db: Database, settlements: Settlement[], nowMs: number): Promise<void> {
   const moves = new Map<string, Move[]>();
   for (const settlement of settlements) moves.set(settlement.id, [...(moves.get(settlement.id) ?? []), settlement]);
 
-  const changed = await db.transaction(async (sql) => {
+  const released = settlements.flatMap(({ id, kind }) => (kind === 'release' ? id : []));
+  if (released.length > 0) await hasty(db, (sql) => forestall(sql, released, nowMs));
+
+  const changed = await hasty(db, async (sql) => {
     const before = await sql.query<Row>('SELECT * FROM reservations WHERE id = ANY($1) ORDER BY id FOR UPDATE', [
       [...moves.keys()],
     ]);
@@ -74,38 +95,6 @@ export async function applySettlements(db: Database, settlements: Settlement[], 
     settled.inc({ outcome: 'billed' }, Math.max(0, billed));
     if (freed > 0) settled.inc({ outcome: 'voided' }, freed);
   }
-}
-
-export async function release(
-  db: Database,
-  releases: { id: string; slots?: number[] }[],
-  nowMs: number,
-): Promise<void> {
-  // A release can overtake its own admission. This row then makes the admission fail, so that it takes nothing.
-  await db.query(
-    `INSERT INTO reservations SELECT id, '', '', $2, '{}', '', $2 FROM unnest($1::text[]) AS id ON CONFLICT DO NOTHING`,
-    [releases.map(({ id }) => id), new Date(nowMs)],
-  );
-  await applySettlements(
-    db,
-    releases.map((entry) => ({ ...entry, kind: 'release' })),
-    nowMs,
-  );
-}
-
-/** `caughtUp` resolves once every call event published so far is applied, so that no answered call is expired. */
-export async function expireAbandoned(db: Database, nowMs: number, caughtUp: () => Promise<void>): Promise<void> {
-  const due = await db.query<{ id: string }>(
-    'SELECT id FROM reservations WHERE closed_at IS NULL AND at < $1 LIMIT 1000',
-    [new Date(nowMs - RESERVATION_TTL_MS)],
-  );
-  if (due.length === 0) return;
-  await caughtUp();
-  await applySettlements(
-    db,
-    due.map(({ id }) => ({ id, kind: 'expire' })),
-    nowMs,
-  );
 }
 
 /** Replaces the entries of days before yesterday with one per key and day, in one statement, so totals never change. */

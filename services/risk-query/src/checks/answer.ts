@@ -16,15 +16,17 @@ export interface Answering {
 }
 
 /**
- * Each request's result, or null for a check that failed. A pass answers the requests whose data is in memory and then
- * reads what the others lack. Their names are resolved again in the next pass, because the read may bring newer data.
+ * What `keep` makes of each request's result, or null for a check that failed. A pass answers the requests whose data is
+ * in memory and then reads what the others lack. Their names are resolved again in the next pass, because the read may
+ * bring newer data.
  */
-export async function answer(
+export async function answer<Kept>(
   requests: CheckRequest[],
   { view, isBehind, log }: Answering,
   pace: Pacer,
-): Promise<(Checked | null)[]> {
-  const results = new Array<Checked | null | undefined>(requests.length).fill(undefined);
+  keep: (checked: Checked, at: number) => Kept,
+): Promise<(Kept | null)[]> {
+  const results = new Array<Kept | null | undefined>(requests.length).fill(undefined);
   let loaded: { data: ReadonlyMap<string, Compiled>; generation: number } | undefined;
 
   async function currentContext() {
@@ -50,7 +52,7 @@ export async function answer(
         const candidates = view.candidates
           .resolve(request)
           .map((candidate) => ({ candidate, data: candidate.target && dataOf(candidate.target, request.includeCves) }));
-        if (missing.length === before) results[at] = checkBriefly(request, candidates, context);
+        if (missing.length === before) results[at] = keep(checkBriefly(request, candidates, context), at);
       } catch (err) {
         log.error({ err, product: request.name, version: request.version }, 'a check failed');
         checks.inc({ outcome: 'failed' });
@@ -59,7 +61,7 @@ export async function answer(
     }
     if (missing.length === 0) {
       checks.inc({ outcome: 'answered' }, results.filter(Boolean).length);
-      return results as (Checked | null)[];
+      return results as (Kept | null)[];
     }
     loaded = { data: await view.sync(missing), generation: view.generation };
   }

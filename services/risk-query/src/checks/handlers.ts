@@ -1,9 +1,9 @@
 import type { Bus } from '@assay/bus';
 import { GAPS_HINT, outlineOf, riskQuery, type CheckTuple, type Gap } from '@assay/contracts';
 import type { Checked, CheckRequest } from '@assay/domain';
-import { pacer, Unavailable, type Pacer } from '@assay/runtime';
+import { pacer } from '@assay/runtime';
 import { answer, type Answering } from './answer.ts';
-import { replyWriter, rowStart } from './reply.ts';
+import { replyWriter, rowStart, type Prepared } from './reply.ts';
 
 /** This many checks are answered and written before the next are begun, and share one read of their advisories. */
 const SLICE = 128;
@@ -15,58 +15,63 @@ const toRequest = ([name, version, scope, includeCves]: CheckTuple): CheckReques
   includeCves,
 });
 
-/** The rest of the answer was written when the gap was, and may have been sent. It must still agree with the result. */
-function assertAsOutlined(gap: Gap | undefined, checked: Checked | null): void {
-  const now = checked && outlineOf(checked.result);
-  if (now?.verdict !== gap?.verdict || now?.risk_state !== gap?.risk_state || now?.compromised !== gap?.compromised)
-    throw new Unavailable('The data changed while the answer was being written. Try again shortly.');
+/** The rest of the answer was written when the gap was, and may have been sent. The result must still agree with it. */
+function isAsOutlined(gap: Gap | undefined, { result }: Checked): boolean {
+  const { verdict, risk_state, compromised } = outlineOf(result);
+  return verdict === gap?.verdict && risk_state === gap.risk_state && compromised === gap.compromised;
 }
 
-export function serveChecks(bus: Bus, answering: Answering): void {
-  type Visit = (check: CheckTuple, checked: Checked | null, at: number) => Promise<void> | void;
+/** The texts that go before and after a result. */
+type Frame = (check: CheckTuple, failed: boolean, at: number) => [before: string, after: string];
 
-  async function answerEach(checks: CheckTuple[], pace: Pacer, visit: Visit): Promise<void> {
+const asLine: Frame = () => ['', '\n'];
+const asRow: Frame = (check, failed, at) => [(at > 0 ? ',' : '') + rowStart(check, failed), '}'];
+
+/** Answers lists of checks into one reply. */
+function replying(answering: Answering, options: Parameters<typeof replyWriter>[1]) {
+  const pace = pacer();
+  const reply = replyWriter(pace, options);
+
+  /** A result that `accepts` turns down counts as failed. */
+  async function writeAll(checks: CheckTuple[], frame: Frame, accepts?: (checked: Checked, at: number) => boolean) {
     for (let first = 0; first < checks.length; first += SLICE) {
       const slice = checks.slice(first, first + SLICE);
-      const results = await answer(slice.map(toRequest), answering, pace);
-      for (const [at, check] of slice.entries()) {
-        if (pace.due()) await pace.rest();
-        const writing = visit(check, results[at] ?? null, first + at);
+      const keep = (checked: Checked, at: number): Prepared | null =>
+        accepts?.(checked, first + at) === false ? null : reply.prepare(slice[at] as CheckTuple, checked);
+      const results = await answer(slice.map(toRequest), answering, pace, keep);
+      for (const [at, result] of results.entries()) {
+        const [before, after] = frame(slice[at] as CheckTuple, result === null, first + at);
+        const writing = reply.writeResult(before, result, after);
         if (writing) await writing;
       }
     }
   }
 
+  return { pace, reply, writeAll };
+}
+
+export function serveChecks(bus: Bus, answering: Answering): void {
   bus.serve(riskQuery.check, async (checks, hint) => {
-    const pace = pacer();
-    const reply = replyWriter(pace, { gaps: hint === GAPS_HINT });
-    await answerEach(checks, pace, (check, checked) => reply.writeResult('', check, checked, '\n'));
+    const { reply, writeAll } = replying(answering, { gaps: hint === GAPS_HINT });
+    await writeAll(checks, asLine);
     return reply.finish();
   });
 
   bus.serve(riskQuery.batches, async (batches, hint) => {
-    const pace = pacer();
-    const reply = replyWriter(pace, { gaps: hint === GAPS_HINT });
-    // Batches can be long, so even their first slice waits its turn.
+    const { pace, reply, writeAll } = replying(answering, { gaps: hint === GAPS_HINT });
     await pace.rest();
     for (const batch of batches) {
       reply.write('{"results":[');
-      await answerEach(batch, pace, (check, checked, at) =>
-        reply.writeResult((at > 0 ? ',' : '') + rowStart(check, !checked), check, checked, '}'),
-      );
+      await writeAll(batch, asRow);
       reply.write(`],"count":${batch.length}}\n`);
     }
     return reply.finish();
   });
 
   bus.serve(riskQuery.fill, async ({ gaps, brief }) => {
-    const pace = pacer();
-    const reply = replyWriter(pace, { brief });
+    const { reply, writeAll } = replying(answering, { brief });
     const checks = gaps.map(({ check }) => check);
-    await answerEach(checks, pace, (check, checked, at) => {
-      assertAsOutlined(gaps[at], checked);
-      return reply.writeResult('', check, checked, '\n');
-    });
+    await writeAll(checks, asLine, (checked, at) => isAsOutlined(gaps[at], checked));
     return reply.finish();
   });
 }

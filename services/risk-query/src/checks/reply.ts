@@ -9,6 +9,9 @@ import { gapChooser } from './gaps.ts';
 /** Text is turned into bytes in pieces of this size, so that no step is long and its strings are freed young. */
 const PIECE_CHARS = 64 * 1024;
 
+/** A result's JSON, or the result itself when its findings are yet to be written. */
+export type Prepared = string | Checked;
+
 /** The start of one row of a BatchResponse. The result and a closing brace follow. */
 export const rowStart = ([name, version]: CheckTuple, failed: boolean) =>
   `{"product":${quoted(name)},"version":${quoted(version)},"error":${failed ? `"${ITEM_FAILED}"` : 'null'},"result":`;
@@ -28,13 +31,16 @@ export function replyWriter(pace: Pacer, { gaps = false, brief = false, limits =
 
   return {
     write,
-    /** Writes a result between two texts. It is null for a check that failed. Only a long one returns a promise. */
-    writeResult(before: string, check: CheckTuple, checked: Checked | null, after: string): Promise<void> | void {
-      if (!checked) return write(`${before}null${after}`);
+    prepare(check: CheckTuple, checked: Checked): Prepared {
       const gap = gapFor?.(check, checked);
-      if (gap || !check[3]) return write(before + (gap ? encodeGap(gap) : encode(checked.result)) + after);
+      if (gap) return encodeGap(gap);
+      return check[3] ? checked : encode(checked.result);
+    },
+    /** Writes a result between two texts. It is null for a check that failed. Only a long one returns a promise. */
+    writeResult(before: string, result: Prepared | null, after: string): Promise<void> | void {
+      if (result === null || typeof result === 'string') return write(`${before}${result}${after}`);
       write(before);
-      return writeExplained(checked, brief || chars > limits.explained, pace, write).then(() => write(after));
+      return writeExplained(result, brief || chars > limits.explained, pace, write).then(() => write(after));
     },
     finish: () => (pieces.length === 0 ? Buffer.from(text) : Buffer.concat([...pieces, Buffer.from(text)])),
   };
