@@ -6,8 +6,6 @@ import { accepted, withBus, type BusClient } from './connect.ts';
 import { addKeys, createKey, withWarning } from './keys.ts';
 import { addSignIn } from './sign-in.ts';
 
-export { createKey };
-
 export async function createAccount(bus: BusClient, account: { name: string; tier: Tier; included_calls?: number }) {
   const { account_id } = accepted(await bus.request(metering.createAccount, account));
   return createKey(bus, account_id, 'First key');

@@ -16,7 +16,8 @@ export const ADMIN_COMMANDS = [
   addRebuild,
 ];
 
-export { createAccount, createKey } from './accounts.ts';
+export { createAccount } from './accounts.ts';
 export type { BusClient } from './connect.ts';
 export { describeJob, failuresOf, progressBar, runJob } from './jobs.ts';
+export { createKey } from './keys.ts';
 export { createLoginLink } from './sign-in.ts';

@@ -26,3 +26,6 @@ export { webhookReceiver, type Receiver } from './receiver.ts';
 export { mixedLoad } from './mixed-load.ts';
 export { checkBatch, countUnblocked, publishAll, untidyEvents } from './flood.ts';
 export { selfSignedCertificate } from './certificate.ts';
+export { freezeBackends, freezeHolding } from './backends.ts';
+export { rawPost, type RawHead } from './raw-http.ts';
+export { kernelCves, kernels } from './kernels.ts';

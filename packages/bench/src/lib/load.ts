@@ -1,10 +1,27 @@
+import { request } from 'node:http';
 import type { CheckItem } from '@assay/api';
+import type { RawHead } from '@assay/testing';
 import autocannon from 'autocannon';
 
 export interface Target {
   url: string;
   key: string;
 }
+
+/** A POST of the body, or else a GET. It resolves when the whole answer has arrived, with status 0 if it does not. */
+export const send = ({ url, key }: Target, path: string, body?: Buffer) =>
+  new Promise<RawHead>((resolve) => {
+    const headers = { authorization: `Bearer ${key}`, 'content-type': 'application/json' };
+    const end = (status = 0, retryAfter = false) => resolve({ status, retryAfter });
+    request(url + path, { method: body ? 'POST' : 'GET', headers, signal: AbortSignal.timeout(60_000) }, (response) =>
+      response
+        .resume()
+        .once('error', () => end())
+        .once('end', () => end(response.statusCode, 'retry-after' in response.headers)),
+    )
+      .on('error', () => end())
+      .end(body);
+  });
 
 export const quantile = (values: number[], share: number) =>
   Float64Array.from(values).sort()[Math.floor(values.length * share)] ?? NaN;

@@ -1,29 +1,18 @@
 import { writeFileSync } from 'node:fs';
-import { request } from 'node:http';
 import { join } from 'node:path';
 import { MAX_SBOM_BYTES, type CheckItem } from '@assay/api';
 import { cycloneDx, purlOf, scratchDir } from '@assay/testing';
-import { alternate, failuresIn, load, median, medianOf, timed, type Target } from '../lib/load.ts';
+import { alternate, failuresIn, load, median, medianOf, send, timed, type Target } from '../lib/load.ts';
 import { osvScanner } from '../lib/osv-scanner.ts';
 import { CONNECTIONS, type Setting } from './setting.ts';
 
 const documentOf = (items: CheckItem[]) =>
   cycloneDx(items.map(({ ecosystem, product, version }) => purlOf(ecosystem ?? 'npm', product, version)));
 
-/** Resolves when the whole answer has arrived. */
-const post = ({ url, key }: Target, body: Buffer) =>
-  new Promise<void>((resolve, reject) => {
-    const headers = { authorization: `Bearer ${key}`, 'content-type': 'application/vnd.cyclonedx+json' };
-    request(`${url}/v1/sbom`, { method: 'POST', headers }, (response) =>
-      response
-        .resume()
-        .once('end', () =>
-          response.statusCode === 200 ? resolve() : reject(new Error(`An SBOM got ${response.statusCode}`)),
-        ),
-    )
-      .once('error', reject)
-      .end(body);
-  });
+async function post(target: Target, body: Buffer): Promise<void> {
+  const { status } = await send(target, '/v1/sbom', body);
+  if (status !== 200) throw new Error(`An SBOM got ${status}`);
+}
 
 export async function sboms({ feeds, target, board, draw, rounds }: Setting): Promise<void> {
   const dir = scratchDir();

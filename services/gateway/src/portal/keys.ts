@@ -54,7 +54,7 @@ export function keyRoutes(bus: Bus, { signedIn }: Sessions): Routes {
     return json(describe(granted(await bus.request(metering.changeKey, { account_id, key_id, change: wanted }))));
   }
 
-  const create = signedIn(async ({ request }, { account_id }) => {
+  const create = signedIn(async (call, { account_id }) => {
     const { name, scopes, expires } = validated(NewKey, await readJson(call));
     const limits = { scopes, expires_at: expiryOf(expires) };
     // Metering decides the cap. Its previous release does not, and may still be answering during a rollout.
