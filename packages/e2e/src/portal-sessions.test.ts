@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { newToken, portal } from '@assay/contracts';
 import { freePort, projectRoot } from '@assay/stack';
 import { eventually, testStack, webhookReceiver } from '@assay/testing';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { extraGateway } from './support/extra-gateway.ts';
 import { identityProvider } from './support/identity-provider.ts';
 import { visitor } from './support/visitor.ts';
@@ -231,7 +231,34 @@ test('a refusal by the provider, and a provider that does not answer, are told a
   expect((await person.session()).problem).toEqual({ kind: 'provider_down' });
 });
 
+/** Signs in at a gateway of its own, whose client the provider takes only by the registered method. */
+async function signInAsClient(registered, env) {
+  const port = await freePort();
+  const PUBLIC_URL = `http://127.0.0.1:${port}`;
+  const strict = await identityProvider([PUBLIC_URL], registered);
+  onTestFinished(strict.close);
+  await extraGateway(stack, port, { ...strict.env, PUBLIC_URL, ...env });
+  const person = visitor(PUBLIC_URL);
+  await person.send('GET', (await person.atProvider('stranger')).href);
+  return (await person.session()).problem;
+}
+
 test.each([
+  ['client_secret_basic', { OIDC_CLIENT_AUTH_METHOD: 'client_secret_basic' }],
+  ['none', { OIDC_CLIENT_SECRET: '' }],
+])('a client that is registered with %s learns who signs in, with %j', async (registered, env) => {
+  expect(await signInAsClient(registered, env)).toMatchObject({ kind: 'no_account', subject: 'stranger' });
+});
+
+test('by default the secret is posted, and the log names the setting when the provider refuses that', async () => {
+  expect(await signInAsClient('client_secret_basic', {})).toEqual({ kind: 'failed' });
+  await eventually(() =>
+    expect(stack.logs()).toMatch(/method client_secret_post\. Set OIDC_CLIENT_AUTH_METHOD.*invalid_client/),
+  );
+});
+
+test.each([
+  [{ OIDC_CLIENT_ID: 'assay', OIDC_CLIENT_AUTH_METHOD: 'client_secret_basic' }, 'OIDC_CLIENT_SECRET: is required'],
   [{ OIDC_ISSUER: 'http://provider.invalid' }, 'OIDC_ISSUER: must be https'],
   [{ OIDC_ISSUER: 'https://provider.invalid', OIDC_CLIENT_ID: 'assay' }, 'PUBLIC_URL: is required'],
 ])('the gateway does not start with %j', (env, problem) => {

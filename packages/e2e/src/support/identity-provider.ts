@@ -7,14 +7,23 @@ import Provider from 'oidc-provider';
 const LOGIN_PAGE =
   '<!doctype html><title>Provider</title><form><label>User <input name="user"></label><button>Continue</button></form>';
 
-/** An OpenID Connect provider on loopback. Its own login page loads nothing, and signs in any name. */
-export async function identityProvider(gatewayUrls: string[]) {
+/**
+ * An OpenID Connect provider on loopback. Its own login page loads nothing, and signs in any name.
+ * With `authMethod`, it takes the client only by that method.
+ */
+export async function identityProvider(gatewayUrls: string[], authMethod?: 'client_secret_basic' | 'none') {
   const server = createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const issuer = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const client = { client_id: 'assay', client_secret: randomUUID() };
   const provider = new Provider(issuer, {
-    clients: [{ ...client, redirect_uris: gatewayUrls.map((url) => `${url}/portal/oidc/callback`) }],
+    clients: [
+      {
+        ...client,
+        token_endpoint_auth_method: authMethod ?? 'client_secret_basic',
+        redirect_uris: gatewayUrls.map((url) => `${url}/portal/oidc/callback`),
+      },
+    ],
     jwks: { keys: [generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ format: 'jwk' })] },
     cookies: { keys: [randomUUID()] },
     features: { devInteractions: { enabled: false } },
@@ -41,6 +50,9 @@ export async function identityProvider(gatewayUrls: string[]) {
   const protocol = provider.callback() as RequestListener;
   server.on('request', (request, response) => {
     if (request.url?.startsWith('/interaction/')) interact(request, response).catch(() => response.destroy());
+    // oidc-provider takes a secret in either place, whichever the client is registered with.
+    else if (authMethod === 'client_secret_basic' && request.url === '/token' && !request.headers.authorization)
+      response.writeHead(401, { 'Content-Type': 'application/json' }).end('{"error":"invalid_client"}');
     else protocol(request, response);
   });
 

@@ -22,7 +22,8 @@ const behindSession = (api: Routes, { signedIn }: Sessions): Routes =>
       ]),
   );
 
-function singleSignOn({ PUBLIC_URL, OIDC_ISSUER, OIDC_CLIENT_ID, OIDC_CLIENT_SECRET }: PortalSettings) {
+function singleSignOn(settings: PortalSettings) {
+  const { PUBLIC_URL, OIDC_ISSUER, OIDC_CLIENT_ID } = settings;
   if (!PUBLIC_URL || !OIDC_ISSUER || !OIDC_CLIENT_ID) return undefined;
   return {
     // At PUBLIC_URL, so that the attempt's cookie is set on the host that the provider sends people back to.
@@ -30,7 +31,8 @@ function singleSignOn({ PUBLIC_URL, OIDC_ISSUER, OIDC_CLIENT_ID, OIDC_CLIENT_SEC
     provider: openIdProvider({
       issuer: OIDC_ISSUER,
       clientId: OIDC_CLIENT_ID,
-      clientSecret: OIDC_CLIENT_SECRET,
+      clientSecret: settings.OIDC_CLIENT_SECRET,
+      authMethod: settings.OIDC_CLIENT_AUTH_METHOD,
       redirectUri: new URL(OIDC_CALLBACK, PUBLIC_URL).href,
     }),
   };

@@ -3,6 +3,7 @@ import { Identity } from '@assay/contracts';
 import { proxiedFetch } from '@assay/proxy';
 import * as client from 'openid-client';
 import { z } from 'zod';
+import { clientAuth, explainRefusal, type ClientCredentials } from './client-auth.ts';
 
 const TIMEOUT_S = 8;
 const REDISCOVER_MS = 3_600_000;
@@ -11,42 +12,25 @@ const REDISCOVER_MS = 3_600_000;
 export const Attempt = z.object({ state: z.string().min(1), nonce: z.string().min(1), verifier: z.string().min(1) });
 type Attempt = z.infer<typeof Attempt>;
 
-interface Registration {
+interface Registration extends ClientCredentials {
   issuer: string;
   clientId: string;
-  clientSecret: string | undefined;
   redirectUri: string;
 }
 
-const authenticateWith =
-  (secret: string): client.ClientAuth =>
-  (server, ...request) => {
-    const takesPost = server.token_endpoint_auth_methods_supported?.includes('client_secret_post');
-    return (takesPost ? client.ClientSecretPost : client.ClientSecretBasic)(secret)(server, ...request);
-  };
-
 /** The authorization code flow. The provider is first asked at a sign-in, so the API starts without it. */
-export function openIdProvider({ issuer, clientId, clientSecret, redirectUri }: Registration) {
+export function openIdProvider({ issuer, clientId, redirectUri, ...credentials }: Registration) {
   const fetch = proxiedFetch();
   let known: { configuration: client.Configuration; atMs: number } | undefined;
 
   async function discover(): Promise<client.Configuration> {
     if (known && Date.now() - known.atMs < REDISCOVER_MS) return known.configuration;
     const url = new URL(issuer);
-    const configuration = await client.discovery(
-      url,
-      clientId,
-      undefined,
-      clientSecret ? authenticateWith(clientSecret) : client.None(),
-      {
-        timeout: TIMEOUT_S,
-        [client.customFetch]: fetch,
-        execute: [
-          client.enableNonRepudiationChecks,
-          ...(url.protocol === 'http:' ? [client.allowInsecureRequests] : []),
-        ],
-      },
-    );
+    const configuration = await client.discovery(url, clientId, undefined, clientAuth(credentials), {
+      timeout: TIMEOUT_S,
+      [client.customFetch]: fetch,
+      execute: [client.enableNonRepudiationChecks, ...(url.protocol === 'http:' ? [client.allowInsecureRequests] : [])],
+    });
     known = { configuration, atMs: Date.now() };
     return configuration;
   }
@@ -71,11 +55,16 @@ export function openIdProvider({ issuer, clientId, clientSecret, redirectUri }: 
 
     /** `name` is only a label for a new account. It never identifies anyone. */
     async finish(query: URLSearchParams, attempt: Attempt): Promise<{ identity: Identity; name: string }> {
-      const tokens = await client.authorizationCodeGrant(
-        await discover(),
-        new URL(`${redirectUri}?${query.toString()}`),
-        { expectedState: attempt.state, expectedNonce: attempt.nonce, pkceCodeVerifier: attempt.verifier },
-      );
+      const configuration = await discover();
+      const tokens = await client
+        .authorizationCodeGrant(configuration, new URL(`${redirectUri}?${query.toString()}`), {
+          expectedState: attempt.state,
+          expectedNonce: attempt.nonce,
+          pkceCodeVerifier: attempt.verifier,
+        })
+        .catch((error: unknown) => {
+          throw explainRefusal(error, credentials, configuration.serverMetadata());
+        });
       const claims = tokens.claims();
       const identity = Identity.parse({ issuer: claims?.iss, subject: claims?.sub });
       const labels = [claims?.email, claims?.preferred_username, claims?.name].map((label) => Name.safeParse(label));

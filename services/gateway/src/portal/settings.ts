@@ -14,6 +14,8 @@ export const PortalSettings = z.object({
   OIDC_CLIENT_ID: setting.text().optional(),
   /** Left out for a public client, which PKCE alone protects. */
   OIDC_CLIENT_SECRET: setting.text().optional(),
+  /** Unset, the secret is posted if the provider offers that, and else sent as `client_secret_basic`. */
+  OIDC_CLIENT_AUTH_METHOD: z.enum(['client_secret_basic', 'client_secret_post', 'none']).optional(),
   OIDC_AUTO_CREATE_ACCOUNTS: setting.flag().default(false),
 });
 export type PortalSettings = z.infer<typeof PortalSettings>;
@@ -23,5 +25,10 @@ export function requireWholeOidc(settings: PortalSettings, context: z.Refinement
   if (!settings.OIDC_ISSUER && !settings.OIDC_CLIENT_ID && !settings.OIDC_CLIENT_SECRET) return;
   for (const name of ['OIDC_ISSUER', 'OIDC_CLIENT_ID', 'PUBLIC_URL'] as const) {
     if (!settings[name]) context.addIssue({ code: 'custom', path: [name], message: 'is required for OpenID Connect' });
+  }
+  const method = settings.OIDC_CLIENT_AUTH_METHOD;
+  if (method && method !== 'none' && !settings.OIDC_CLIENT_SECRET) {
+    const message = `is required when OIDC_CLIENT_AUTH_METHOD is ${method}`;
+    context.addIssue({ code: 'custom', path: ['OIDC_CLIENT_SECRET'], message });
   }
 }
