@@ -1,6 +1,6 @@
 import { connectBus } from '@assay/bus';
 import { isRefusal } from '@assay/contracts';
-import { NatsSettings, parseSettings } from '@assay/runtime';
+import { BadSetting, NatsSettings, parseSettings } from '@assay/runtime';
 import { dataDirOf, readStackFile } from '@assay/terminal';
 
 export type BusClient = Awaited<ReturnType<typeof connectBus>>;
@@ -14,6 +14,7 @@ export async function withBus<Result>(work: (bus: BusClient) => Promise<Result>)
     );
   const bus = await connectBus('cli', parseSettings(NatsSettings, { ...process.env, NATS_URL })).catch(
     (cause: unknown) => {
+      if (cause instanceof BadSetting) throw cause;
       throw new Error('Cannot reach the broker. Is the stack running?', { cause });
     },
   );

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { STREAMS, type Checkpoint, type Consumer, type StreamName } from '@assay/contracts';
+import type { Checkpoint, Consumer } from '@assay/contracts';
 import { gauge, type Service } from '@assay/runtime';
 import { awaitLink, openLink, type Link, type Settings } from './connection.ts';
 import { consume } from './consume.ts';
@@ -7,10 +7,16 @@ import { deadLetters } from './dead-letters.ts';
 import type { Handler } from './handler.ts';
 import { lagMeter } from './lag.ts';
 import { requests } from './requests.ts';
+import { requireFitBroker } from './requirements.ts';
 import { streams } from './streams.ts';
+import { keepStreams } from './upkeep.ts';
 
 async function assemble(link: Link) {
   const jetStream = await streams(link);
+  await requireFitBroker(link, jetStream.manager).catch(async (error: unknown) => {
+    await link.nats.close();
+    throw error;
+  });
   const { request, serve, stopServing } = requests(link);
   const client = {
     request,
@@ -25,7 +31,7 @@ async function assemble(link: Link) {
   return { client, jetStream, serve, stopServing };
 }
 
-/** For short-lived programs. It fails when the broker cannot be reached. */
+/** For short-lived programs. It fails when the broker cannot be reached, with BadSetting if it refuses. */
 export async function connectBus(name: string, settings: Settings) {
   return (await assemble(await openLink(name, settings))).client;
 }
@@ -41,10 +47,7 @@ export async function openBus(service: Service, settings: Settings) {
     if (error) throw new Error('NATS closed the connection for good', { cause: error });
   });
 
-  // Pipelines publish whether or not a consumer is up, so every service sees to it that the streams exist.
-  service.every(10_000, 'creating the streams', async () => {
-    for (const name of Object.keys(STREAMS)) await jetStream.ensureStream(name as StreamName);
-  });
+  await keepStreams(service, jetStream);
 
   const dead = deadLetters(link, jetStream);
   const consumers: Consumer[] = [];
@@ -59,6 +62,7 @@ export async function openBus(service: Service, settings: Settings) {
 
   return {
     ...client,
+    addDeadLetters: dead.add,
     purgeDeadLetters: dead.purge,
     lagMeter: (consumer: Consumer, checkpoint: Checkpoint) => lagMeter(jetStream, consumer, checkpoint),
     serve: ((operation, handler, options) => {

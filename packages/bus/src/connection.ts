@@ -1,8 +1,12 @@
-import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Unavailable, type Log, type NatsSettings } from '@assay/runtime';
-import { connect, credsAuthenticator, Events, NatsError, type NatsConnection } from 'nats';
+import { BadSetting, Unavailable, type Log, type NatsSettings } from '@assay/runtime';
+import { connect, Events, type NatsConnection } from 'nats';
 import type { z } from 'zod';
+import { parseAddress } from './address.ts';
+import { unlessTurnedDown } from './handshake.ts';
+import { loginSettings, loginsOf } from './logins.ts';
+import { connectionRefusal, isAuthError } from './refusals.ts';
+import { tlsOf } from './tls.ts';
 
 export type Settings = z.infer<typeof NatsSettings>;
 
@@ -14,28 +18,14 @@ export interface Link {
   assertConnected: () => void;
 }
 
-function serversOf({ NATS_URL }: Settings) {
-  const urls = NATS_URL.split(',').map((url) => new URL(url.includes('://') ? url.trim() : `nats://${url.trim()}`));
-  const [user, pass] = [urls[0]?.username, urls[0]?.password].map(
-    (part) => decodeURIComponent(part ?? '') || undefined,
-  );
-  return { servers: urls.map(({ host }) => host), user, pass, secure: urls[0]?.protocol === 'tls:' };
-}
-
-export async function openLink(name: string, settings: Settings, log?: Log): Promise<Link> {
-  const { servers, user, pass, secure } = serversOf(settings);
-  const files = {
-    caFile: settings.NATS_TLS_CA_FILE,
-    certFile: settings.NATS_TLS_CERT_FILE,
-    keyFile: settings.NATS_TLS_KEY_FILE,
-  };
-  const nats = await connect({
+async function dial(name: string, settings: Settings): Promise<NatsConnection> {
+  const address = parseAddress(settings.NATS_URL);
+  const { login, fallback } = loginsOf(settings, address);
+  const tls = tlsOf(settings, address);
+  const options = {
     name,
-    servers,
-    user: settings.NATS_USER ?? user,
-    pass: settings.NATS_PASSWORD ?? pass,
-    authenticator: settings.NATS_CREDS_FILE ? credsAuthenticator(readFileSync(settings.NATS_CREDS_FILE)) : undefined,
-    ...(secure || files.caFile || files.certFile ? { tls: files } : {}),
+    servers: address.servers,
+    tls,
     // Replies stay out of _INBOX, which pipeline users may read for their own acknowledgements.
     inboxPrefix: 'assay.inbox',
     maxReconnectAttempts: -1,
@@ -43,7 +33,21 @@ export async function openLink(name: string, settings: Settings, log?: Log): Pro
     pingInterval: 5000,
     timeout: 5000,
     noAsyncTraces: true,
-  });
+  };
+  try {
+    const connecting = connect({ ...options, ...login }).catch((error: unknown) => {
+      if (!fallback || !isAuthError(error)) throw error;
+      return connect({ ...options, ...fallback });
+    });
+    return await (tls ? unlessTurnedDown(connecting, address.servers, tls) : connecting);
+  } catch (error) {
+    throw connectionRefusal(error, loginSettings(settings, address), tls !== undefined) ?? error;
+  }
+}
+
+/** Throws BadSetting when trying again would not help. */
+export async function openLink(name: string, settings: Settings, log?: Log): Promise<Link> {
+  const nats = await dial(name, settings);
 
   let connected = true;
   void (async () => {
@@ -68,13 +72,13 @@ export async function openLink(name: string, settings: Settings, log?: Log): Pro
 /** The most that fits in one message beside its headers. */
 export const maxPayload = ({ nats }: Link) => (nats.info?.max_payload ?? 1024 * 1024) - 4096;
 
-/** Waits for a broker that is away, and says why. Refused credentials are no reason to wait. */
+/** Waits for a broker that is away, and says why. A bad setting is no reason to wait. */
 export async function awaitLink(name: string, settings: Settings, log: Log): Promise<Link> {
   for (; ; await sleep(1000)) {
     try {
       return await openLink(name, settings, log);
     } catch (err) {
-      if (err instanceof NatsError && err.isAuthError()) throw err;
+      if (err instanceof BadSetting) throw err;
       log.warn({ err }, 'waiting for NATS');
     }
   }

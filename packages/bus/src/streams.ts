@@ -1,11 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { STREAMS, type Consumer, type StreamName } from '@assay/contracts';
-import { tracing, Unavailable } from '@assay/runtime';
+import { Rejected, tracing, Unavailable } from '@assay/runtime';
 import { decodeText } from '@assay/text';
-import { AckPolicy, DeliverPolicy, ErrorCode, nanos, NatsError, StorageType, type MsgHdrs } from 'nats';
+import { AckPolicy, DeliverPolicy, ErrorCode, nanos, NatsError, type MsgHdrs } from 'nats';
 import { maxPayload, type Link } from './connection.ts';
 import { headersOf } from './headers.ts';
+import { createStream } from './create-stream.ts';
+import { isMissing, jetStreamCode } from './refusals.ts';
+import { trim } from './trim.ts';
+
+export { isMissing };
 
 const API_TIMEOUT_MS = 3000;
 /** How long the broker waits for a dead replica before it gives the message to another. */
@@ -15,6 +20,8 @@ export const ACK_WAIT_MS = 3000;
  * time loses its files, and accepts events that it can never deliver.
  */
 const DELETION_GRACE_MS = 1500;
+const ROOM_WAIT_MS = 30_000;
+const ROOM_POLL_MS = 100;
 const ENCODING_HEADER = 'Content-Encoding';
 const MAX_INFLATED_BYTES = 64 * 1024 * 1024;
 
@@ -23,7 +30,9 @@ export function decodeEvent(data: Uint8Array, headers: MsgHdrs | undefined): unk
   return JSON.parse(decodeText(zipped ? gunzipSync(data, { maxOutputLength: MAX_INFLATED_BYTES }) : data));
 }
 
-export const isMissing = (error: unknown) => error instanceof NatsError && error.api_error?.code === 404;
+const STORE_FAILED = 10077;
+const isFull = (error: unknown) =>
+  jetStreamCode(error) === STORE_FAILED && /maximum bytes/.test((error as NatsError).api_error?.description ?? '');
 
 const streamOf = (subject: string) =>
   (Object.keys(STREAMS) as StreamName[]).find((name) => subject.startsWith(STREAMS[name].subjects.slice(0, -1)));
@@ -41,18 +50,13 @@ export async function streams(link: Link) {
 
   /** Makes a stream that is missing. One that exists is left as its operator has set it. */
   async function ensureStream(name: StreamName) {
-    await manager.streams.info(name).catch(async (error: unknown) => {
+    const info = await manager.streams.info(name).catch(async (error: unknown) => {
       if (!isMissing(error)) throw error;
       if (seen.has(name)) await sleep(DELETION_GRACE_MS);
-      return manager.streams.add({
-        name,
-        subjects: [STREAMS[name].subjects],
-        storage: StorageType.File,
-        max_age: nanos(STREAMS[name].maxAgeMs),
-        num_replicas: link.settings.NATS_STREAM_REPLICAS,
-      });
+      return createStream(manager, name, link.settings);
     });
     seen.add(name);
+    return info;
   }
 
   async function ensureConsumer({ stream, name, filter, ordered }: Consumer) {
@@ -71,11 +75,38 @@ export async function streams(link: Link) {
     return client.consumers.get(stream, name);
   }
 
-  /** Resolves once the stream has stored the event. An event that would not fit is compressed. */
-  function publish(subject: string, event: object | string): Promise<void> {
+  /** Sends again for as long as room can be made in a full stream, or may be waited for. */
+  async function sendWithRoom(stream: StreamName, bytes: number, send: () => Promise<unknown>, waiting?: AbortSignal) {
+    for (const deadline = Date.now() + (waiting ? ROOM_WAIT_MS : API_TIMEOUT_MS); ;) {
+      const trimmed = await trim(manager, await manager.streams.info(stream), bytes);
+      if (!trimmed && waiting) await sleep(ROOM_POLL_MS, undefined, { signal: waiting });
+      try {
+        return await send();
+      } catch (error) {
+        if (!isFull(error)) throw error;
+        if (Date.now() > deadline || !(trimmed || waiting))
+          throw new Error(`The stream ${stream} is full`, { cause: error });
+      }
+    }
+  }
+
+  /**
+   * Resolves once the stream has stored the event. An event that would not fit in a message is compressed, and Rejected
+   * if it still does not. With `waitForRoom`, a full stream's consumers get time to catch up, until that signal aborts.
+   */
+  async function publish(
+    subject: string,
+    event: object | string,
+    { waitForRoom }: { waitForRoom?: AbortSignal } = {},
+  ): Promise<void> {
     let data: Uint8Array = Buffer.from(typeof event === 'string' ? event : JSON.stringify(event));
     const compressed = data.length > maxPayload(link);
     if (compressed) data = gzipSync(data);
+    if (data.length > maxPayload(link))
+      throw new Rejected(
+        'too_large',
+        `The event has ${data.length} bytes when compressed, too many for the broker's max_payload`,
+      );
 
     return tracing.outgoing(`publish ${subject}`, { 'messaging.system': 'nats' }, async () => {
       const send = () =>
@@ -84,6 +115,7 @@ export async function streams(link: Link) {
         link.assertConnected();
         await send().catch(async (error: unknown) => {
           const stream = streamOf(subject);
+          if (stream && isFull(error)) return sendWithRoom(stream, data.length, send, waitForRoom);
           if (!stream || !(error instanceof NatsError) || error.code !== String(ErrorCode.NoResponders)) throw error;
           await ensureStream(stream);
           await send();

@@ -22,11 +22,17 @@ export const NatsSettings = z.object({
   NATS_URL: setting.text(),
   NATS_USER: setting.text().optional(),
   NATS_PASSWORD: setting.text().optional(),
+  NATS_TOKEN: setting.text().optional(),
   NATS_CREDS_FILE: setting.text().optional(),
   NATS_TLS_CA_FILE: setting.text().optional(),
   NATS_TLS_CERT_FILE: setting.text().optional(),
   NATS_TLS_KEY_FILE: setting.text().optional(),
   NATS_STREAM_REPLICAS: setting.count().max(5).default(1),
+  /** For all the streams together. With less than 64 MiB, the smallest might not hold one event. */
+  NATS_MAX_BYTES: setting
+    .count()
+    .min(64 * 1024 ** 2)
+    .optional(),
 });
 export type NatsSettings = z.infer<typeof NatsSettings>;
 

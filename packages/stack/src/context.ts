@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { BadSetting } from '@assay/runtime';
 import { Supervisor } from './supervisor.ts';
 
 const START_TIMEOUT_MS = 120_000;
@@ -37,6 +38,7 @@ export function createContext(
         try {
           return await attempt();
         } catch (cause) {
+          if (cause instanceof BadSetting) throw cause;
           if (Date.now() > deadline) throw new Error(`${what} is not ready`, { cause });
         }
       }
