@@ -7,6 +7,7 @@ import {
   EVERY_VERSION,
 } from '@assay/contracts';
 import type { Sql } from '@assay/event-store';
+import { Rejected } from '@assay/runtime';
 import { CLAIM_PREFIX } from './changes.ts';
 
 const PAGE = 500;
@@ -41,24 +42,60 @@ function toEvent({ key, feed, hash, read_ms, backfill, body }: Pending): [subjec
   return [COMPROMISE_RETRACTED, JSON.stringify({ ...envelope(COMPROMISE_RETRACTED), ...retraction })];
 }
 
-function* toMessages(rows: Pending[]): Iterable<[subject: string, json: string]> {
-  const open = new Map<string, string>();
-  const close = (subject: string, items: string): [string, string] => [
+interface Message {
+  subject: string;
+  json: string;
+  rows: Pending[];
+}
+
+function* toMessages(rows: Pending[]): Iterable<Message> {
+  const open = new Map<string, Message>();
+  const close = ({ subject, json, rows }: Message): Message => ({
     subject,
-    subject === ADVISORIES_CHANGED ? merged(envelope(subject), `{"records":[${items}]}`) : `[${items}]`,
-  ];
+    json: subject === ADVISORIES_CHANGED ? merged(envelope(subject), `{"records":[${json}]}`) : `[${json}]`,
+    rows,
+  });
   for (const row of rows) {
     const [subject, json] = toEvent(row);
-    const items = open.get(subject);
+    const batch = open.get(subject);
     // News goes out as one plain event, for anyone who listens. Bulk goes many to a message.
-    if (subject === COMPROMISE_CONFIRMED && !row.backfill) yield [subject, json];
-    else if (items !== undefined && items.length + json.length <= MESSAGE_CHARS) open.set(subject, `${items},${json}`);
-    else {
-      if (items !== undefined) yield close(subject, items);
-      open.set(subject, json);
+    if (subject === COMPROMISE_CONFIRMED && !row.backfill) yield { subject, json, rows: [row] };
+    else if (batch && batch.json.length + json.length <= MESSAGE_CHARS) {
+      batch.json += `,${json}`;
+      batch.rows.push(row);
+    } else {
+      if (batch) yield close(batch);
+      open.set(subject, { subject, json, rows: [row] });
     }
   }
-  for (const [subject, items] of open) yield close(subject, items);
+  for (const batch of open.values()) yield close(batch);
+}
+
+/**
+ * Halves a message that is too large for the broker. A row that is too large by itself becomes a dead letter, so that it
+ * holds up no other. Reconciling finds it missing and sends it again.
+ */
+async function publishRows(bus: Bus, pending: Pending[], signal: AbortSignal): Promise<void> {
+  for (const { subject, json, rows } of toMessages(pending)) {
+    try {
+      await bus.publish(subject, json, { waitForRoom: signal });
+    } catch (error) {
+      if (!(error instanceof Rejected)) throw error;
+      if (rows.length > 1) {
+        const half = rows.length >> 1;
+        for (const part of [rows.slice(0, half), rows.slice(half)]) await publishRows(bus, part, signal);
+      } else {
+        await bus.addDeadLetters(
+          rows.map(({ key, hash, read_ms }) => ({
+            id: `${read_ms * 1000}-${Math.abs(hash)}-0`,
+            subject,
+            payload: json,
+            reason: `${key} was not sent. ${error.message}`,
+          })),
+        );
+      }
+    }
+  }
 }
 
 /** Publishes every row changed since the last call. A crash publishes the last page again, which changes nothing. */
@@ -73,7 +110,7 @@ export async function publishPending(db: Sql, bus: Bus, signal: AbortSignal): Pr
        ORDER BY revision`,
     );
     if (rows.length === 0) return;
-    for (const [subject, json] of toMessages(rows)) await bus.publish(subject, json);
+    await publishRows(bus, rows, signal);
     await db.query('UPDATE published SET revision = $1', [rows.at(-1)?.revision]);
   }
 }
