@@ -5,6 +5,8 @@ x-nats: &nats
   NATS_URL: nats://nats:4222
   NATS_USER: assay
   NATS_PASSWORD: ${NATS_PASSWORD:?set it in .env, as docs/deploy.md shows}
+  NATS_TOKEN:
+  NATS_MAX_BYTES:
 
 # A variable without a value is passed on when .env or the shell sets it.
 x-environment: &environment
@@ -93,6 +95,7 @@ services:
       OIDC_ISSUER:
       OIDC_CLIENT_ID:
       OIDC_CLIENT_SECRET:
+      OIDC_CLIENT_AUTH_METHOD:
       OIDC_AUTO_CREATE_ACCOUNTS:
       WEBHOOK_TIERS:
     ports: ['127.0.0.1:${PORT:-8080}:8080']

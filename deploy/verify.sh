@@ -86,6 +86,37 @@ install_in() {
   kubectl --namespace "$namespace" get deployments --output json | node deploy/verify/pods.mjs | kubectl create -f -
 }
 
+# expect_in NAMESPACE SERVICE JSONPATH VALUE
+expect_in() {
+  local found
+  found=$(kubectl --namespace "$1" get deployment "assay-$2" --output "jsonpath={$3}")
+  [[ $found == "$4" ]] || fail "expected '$4' at $3 of $2 in $1, but got '$found'"
+}
+
+secret_of() { echo ".spec.template.spec.containers[0].env[?(@.name=='$1')].valueFrom.secretKeyRef.$2"; }
+
+# Installs the released chart with its own example values, and upgrades it with the same values and then back.
+check_upgrade() {
+  local release old=$work/released
+  release=$(sed -n "s/^export const RELEASE = '\(.*\)';/\1/p" packages/testing/src/release.ts)
+  if ! git cat-file -e "$release^{commit}" 2>/dev/null; then
+    echo "This clone lacks the released commit, so the upgrade is not checked."
+    return
+  fi
+  mkdir "$old"
+  git archive "$release" deploy | tar -x -C "$old"
+  local values=(--values "$old/deploy/verify/everything-on.yaml")
+  helm install assay "$old/$chart" --namespace upgraded --create-namespace "${values[@]}" >/dev/null
+
+  helm upgrade assay "$chart" --namespace upgraded --reuse-values >/dev/null
+  expect_in upgraded ingest .spec.strategy.rollingUpdate '{"maxSurge":0,"maxUnavailable":"100%"}'
+  helm rollback assay 1 --namespace upgraded
+  helm upgrade assay "$chart" --namespace upgraded "${values[@]}" >/dev/null
+  expect_in upgraded ingest .spec.strategy.rollingUpdate '{"maxSurge":0,"maxUnavailable":"100%"}'
+  expect_in upgraded gateway .spec.strategy.rollingUpdate '{"maxSurge":1,"maxUnavailable":0}'
+  expect_in upgraded gateway "$(secret_of OIDC_CLIENT_SECRET optional)" true
+}
+
 check_chart() {
   need helm kubectl kube-apiserver etcd openssl node
   export KUBECONFIG=$work/kubeconfig KUBECACHEDIR=$work/cache
@@ -93,12 +124,20 @@ check_chart() {
   helm lint --strict "$chart" --values deploy/verify/everything-on.yaml
   refused streamReplica helm template "$chart" --set nats.streamReplica=3
   refused DATABASE_URL helm template "$chart" --set env.DATABASE_URL=postgres://in-the-clear
+  refused NATS_TOKEN helm template "$chart" --set env.NATS_TOKEN=in-the-clear
   refused ingress.host helm template "$chart" --set ingress.enabled=true
 
   start_api_server
   kubectl create -f deploy/verify/pod-monitor-crd.yaml
   install_in defaults
   install_in everything-on --values deploy/verify/everything-on.yaml
+  expect_in everything-on gateway "$(secret_of OIDC_CLIENT_SECRET optional)" false
+  install_in token-public --set nats.auth.method=token \
+    --set portal.oidc.issuer=https://login.example.com,portal.oidc.clientId=assay,portal.oidc.clientAuthMethod=none
+  expect_in token-public sbom "$(secret_of NATS_TOKEN key)" NATS_TOKEN
+  expect_in token-public sbom "$(secret_of NATS_PASSWORD key)" ''
+  expect_in token-public gateway "$(secret_of OIDC_CLIENT_SECRET key)" ''
+  check_upgrade
   stop_servers
 }
 

@@ -18,7 +18,13 @@ feeds:
   nvdApiKey: { existingSecret: assay }
   existingClaim: feeds
 portal:
-  oidc: { issuer: 'https://login.example.com', clientId: assay, autoCreateAccounts: true }
+  oidc:
+    {
+      issuer: 'https://login.example.com',
+      clientId: assay,
+      clientAuthMethod: client_secret_basic,
+      autoCreateAccounts: true,
+    }
 ingress: { enabled: true, className: nginx, host: assay.example.com, tlsSecret: assay-tls }
 networkPolicy:
   gateway:

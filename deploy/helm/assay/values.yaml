@@ -66,11 +66,12 @@ nats:
   # Use 3 on a cluster. It applies when a stream is created.
   streamReplicas: 1
   auth:
-    # password, creds (a credentials file) or none (for example with client certificates).
+    # password, token, creds (a credentials file) or none (for example with client certificates).
     method: password
     existingSecret: assay
     user: assay
     passwordKey: NATS_PASSWORD
+    tokenKey: NATS_TOKEN
     credsKey: nats.creds
   tls:
     existingSecret: ''
@@ -93,6 +94,8 @@ feeds:
     existingSecret: ''
     key: NVD_API_KEY
   # A PersistentVolumeClaim with feed files, which is mounted at /feeds and imported on a schedule.
+  # With one, an upgrade stops ingest before it starts the new Pod.
+  # More than one replica needs a volume that many nodes can mount.
   existingClaim: ''
   tempSize: 2Gi
 
@@ -102,6 +105,9 @@ portal:
   oidc:
     issuer: ''
     clientId: ''
+    # client_secret_basic or client_secret_post, as the client is registered, or none for a public client.
+    # With '', the secret is read if the Secret has it, and is posted if the provider offers that.
+    clientAuthMethod: ''
     existingSecret: assay
     clientSecretKey: OIDC_CLIENT_SECRET
     autoCreateAccounts: false

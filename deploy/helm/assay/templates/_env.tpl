@@ -25,6 +25,9 @@ PUBLIC_URL: {{ if $values.ingress.tlsSecret }}https{{ else }}http{{ end }}://{{ 
 {{- if $values.portal.oidc.issuer }}
 OIDC_ISSUER: {{ $values.portal.oidc.issuer | quote }}
 OIDC_CLIENT_ID: {{ required "portal.oidc.clientId is required with an issuer" $values.portal.oidc.clientId | quote }}
+{{- with $values.portal.oidc.clientAuthMethod }}
+OIDC_CLIENT_AUTH_METHOD: {{ . }}
+{{- end }}
 OIDC_AUTO_CREATE_ACCOUNTS: {{ $values.portal.oidc.autoCreateAccounts }}
 {{- end }}
 
@@ -46,12 +49,17 @@ FEEDS_DIR: /feeds
 {{- $values := .root.Values -}}
 {{- if eq $values.nats.auth.method "password" }}
 NATS_PASSWORD: {{ dict "name" $values.nats.auth.existingSecret "key" $values.nats.auth.passwordKey | toJson }}
+{{- else if eq $values.nats.auth.method "token" }}
+NATS_TOKEN: {{ dict "name" $values.nats.auth.existingSecret "key" ($values.nats.auth.tokenKey | default "NATS_TOKEN") | toJson }}
 {{- end }}
 {{- if include "assay.usesDatabase" . }}
 DATABASE_URL: {{ dict "name" $values.database.existingSecret "key" $values.database.urlKey | toJson }}
 {{- end }}
 {{- if and (eq .name "gateway") $values.portal.oidc.issuer }}
-OIDC_CLIENT_SECRET: {{ dict "name" $values.portal.oidc.existingSecret "key" $values.portal.oidc.clientSecretKey | toJson }}
+{{- $method := $values.portal.oidc.clientAuthMethod | default "" }}
+{{- if ne $method "none" }}
+OIDC_CLIENT_SECRET: {{ dict "name" $values.portal.oidc.existingSecret "key" $values.portal.oidc.clientSecretKey "optional" (not $method) | toJson }}
+{{- end }}
 {{- end }}
 {{- if eq .name "webhook-dispatcher" }}
 WEBHOOK_ENCRYPTION_KEY: {{ dict "name" $values.webhooks.existingSecret "key" $values.webhooks.encryptionKeyKey | toJson }}

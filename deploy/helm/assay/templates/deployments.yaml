@@ -15,7 +15,13 @@ spec:
   progressDeadlineSeconds: 7200
   {{- end }}
   strategy:
+    {{- if and (eq $name "ingest") $.Values.feeds.existingClaim }}
+    # A ReadWriteOnce volume attaches to one node, so the old Pod must not wait for the new one. The type is not
+    # Recreate, because the API server can refuse that change to an existing Deployment.
+    rollingUpdate: { maxUnavailable: 100%, maxSurge: 0 }
+    {{- else }}
     rollingUpdate: { maxUnavailable: 0, maxSurge: 1 }
+    {{- end }}
   selector:
     matchLabels:
       {{- include "assay.selector" $this | nindent 6 }}
