@@ -97,6 +97,24 @@ tests:
               summary: No replica of metering is ready.
               runbook: docs/runbook.md#assayservicenotready
 
+  - name: one stalled replica is enough, and a short stall is not
+    interval: 1m
+    input_series:
+      - {
+          series: 'assay_loop_stalled{service="webhook-dispatcher",loop="sending webhooks",pod="a"}',
+          values: 0 1 0 0 1x10,
+        }
+      - { series: 'assay_loop_stalled{service="webhook-dispatcher",loop="sending webhooks",pod="b"}', values: 0x15 }
+    alert_rule_test:
+      - { alertname: AssayLoopStalled, eval_time: 5m, exp_alerts: [] }
+      - alertname: AssayLoopStalled
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: { severity: critical, service: webhook-dispatcher, loop: sending webhooks }
+            exp_annotations:
+              summary: A replica of webhook-dispatcher makes no progress in sending webhooks.
+              runbook: docs/runbook.md#assayloopstalled
+
   - name: other programs' restarts are ignored
     interval: 1m
     input_series:

@@ -58,6 +58,14 @@ groups:
           summary: No replica of {{ $labels.service }} is ready.
           runbook: docs/runbook.md#assayservicenotready
 
+      - alert: AssayLoopStalled
+        expr: max by (service, loop) (assay_loop_stalled) == 1
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: A replica of {{ $labels.service }} makes no progress in {{ $labels.loop }}.
+          runbook: docs/runbook.md#assayloopstalled
+
       - alert: AssayServiceRestarting
         expr: max by (service) (changes(process_start_time_seconds[30m]) and assay_ready) >= 3
         labels: { severity: warning }

@@ -4,7 +4,8 @@
 import type { Checkpoint, Consumer, Position } from '@assay/contracts';
 import type { JsMsg } from 'nats';
 import { fromDelivered, fromStored, type Message } from './message.ts';
-import { isMissing, type Streams } from './streams.ts';
+import { isMissing } from './refusals.ts';
+import type { Streams } from './streams.ts';
 
 const MAX_MESSAGES = 1000;
 const MAX_BYTES = 1024 * 1024;

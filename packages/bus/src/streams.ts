@@ -10,8 +10,6 @@ import { createStream } from './create-stream.ts';
 import { isMissing, jetStreamCode } from './refusals.ts';
 import { trim } from './trim.ts';
 
-export { isMissing };
-
 const API_TIMEOUT_MS = 3000;
 /** How long the broker waits for a dead replica before it gives the message to another. */
 export const ACK_WAIT_MS = 3000;

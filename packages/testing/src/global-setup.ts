@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { NATS, obtain, POSTGRES } from '@assay/stack';
 import { bareNats } from './bare-nats.ts';
 import { sharedPath } from './paths.ts';
+import { obtainPgBouncer } from './pgbouncer.ts';
 import { hasRelease, RELEASE } from './release.ts';
 
 /** Tests delete Assay's streams when they are done with them, so they must never meet a real deployment's. */
@@ -18,6 +19,7 @@ async function requireUnusedBroker(url: string): Promise<void> {
 
 export default async function setup() {
   for (const program of [POSTGRES, NATS]) await obtain(program, console.error);
+  await obtainPgBouncer(console.error);
   if (process.env.NATS_URL) await requireUnusedBroker(process.env.NATS_URL);
   if (!sharedPath('feeds'))
     console.error('../shared is not there, so the tests on real feeds, SBOMs and vectors are skipped.');

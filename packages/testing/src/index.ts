@@ -27,5 +27,6 @@ export { mixedLoad } from './mixed-load.ts';
 export { checkBatch, countUnblocked, publishAll, untidyEvents } from './flood.ts';
 export { selfSignedCertificate } from './certificate.ts';
 export { freezeBackends, freezeHolding } from './backends.ts';
+export { hasPgBouncer, pgBouncer } from './pgbouncer.ts';
 export { rawPost, type RawHead } from './raw-http.ts';
 export { kernelCves, kernels } from './kernels.ts';

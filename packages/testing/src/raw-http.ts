@@ -29,7 +29,7 @@ export async function rawPost(
     socket,
     closed,
     /** Reads the start of the answer, and no more. The status is 0 when the connection ends without one. */
-    async head(): Promise<RawHead> {
+    head: async (): Promise<RawHead> => {
       const first = new Promise((resolve) => socket.once('data', (data) => resolve(socket.pause() && data)).resume());
       const text = String(await Promise.race([first, closed]));
       return { status: Number(/^HTTP\/1\.1 (\d+)/.exec(text)?.[1] ?? 0), retryAfter: /^retry-after:/im.test(text) };

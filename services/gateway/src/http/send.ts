@@ -70,7 +70,7 @@ export function replySender(log: Log, speed: Speed, totalMs: number) {
 
   return {
     /** Returns a promise only when it has to wait for the client. */
-    send(response: ServerResponse, reply: Reply, common: Call['headers']): Promise<void> | void {
+    send: (response: ServerResponse, reply: Reply, common: Call['headers']): Promise<void> | void => {
       writeHead(response, reply, common);
       if (reply.rest || (reply.body?.length ?? 0) > CHUNK_BYTES) return stream(response, reply);
       response.end(reply.body);

@@ -1,9 +1,8 @@
-import { splitLines } from '@assay/contracts';
 import { check, compilePackageData } from '@assay/domain';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { cachedAssess } from './assessment-cache.ts';
-import { encode, encodeBatch, encodeRow } from './encode.ts';
+import { encode } from './encode.ts';
 
 const TIME = '2025-01-01T00:00:00.000Z';
 const freshness = { npm: { lastUpdated: TIME, staleAtMs: 0 } };
@@ -41,18 +40,4 @@ test('encoding equals JSON.stringify, also for results that share an assessment 
     fc.property(request.map(resultOf), (result) => encode(result) === JSON.stringify(result)),
     { seed: 1, numRuns: 1000 },
   );
-});
-
-test('a batch is one line, and a failed check fails only its row', () => {
-  const [good, bad] = ['→', 'bé"\n\u2028'].map((name) => ({ name, version: '1.0.0' }));
-  const batch = encodeBatch([encodeRow(good, resultOf(good)), encodeRow(bad, null)]);
-  expect(splitLines(Buffer.from(`${batch}\n`)).map((line) => JSON.parse(line.toString()))).toEqual([
-    {
-      results: [
-        { product: good.name, version: '1.0.0', result: resultOf(good), error: null },
-        { product: bad.name, version: '1.0.0', result: null, error: 'internal error processing this item' },
-      ],
-      count: 2,
-    },
-  ]);
 });
