@@ -67,6 +67,7 @@ test('no migration has changed', () => {
       "metering event-log c65af987649d",
       "metering ledger a64514191ec9",
       "metering sign-ins e8eb12d96a15",
+      "metering parked-settlements e03ea9902555",
       "riskQuery event-log c65af987649d",
       "riskQuery changes 143305f4e709",
       "riskQuery advisories 0b1e80f6b94c",

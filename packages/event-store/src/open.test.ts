@@ -89,7 +89,8 @@ describe("a URL's options", () => {
 
   test("lead to a service's tables where an earlier version put them", async () => {
     const url = await displace('elsewhere', [EVENT_LOG]);
-    for (const _start of [1, 2]) expect(await schemaOfEvents(await open('displaced', url))).toBe('elsewhere');
+    for (let start = 0; start < 2; start++)
+      expect(await schemaOfEvents(await open('displaced', url))).toBe('elsewhere');
   });
 
   test('stop the start where an earlier version mixed the tables of several', async () => {

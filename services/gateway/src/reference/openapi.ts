@@ -22,6 +22,7 @@ function accessErrors({ access, needs }: Endpoint): Record<number, string> {
 }
 
 const BILLED = { 429: 'The monthly quota or the per-minute limit is reached. Nothing was billed.' };
+const WITH_BODY = { 408: 'The body came too slowly. Nothing was billed.' };
 const ANY = {
   500: 'An internal error. It is safe to retry.',
   503: 'A dependency is down, the service is overloaded, or its first import is not finished.',
@@ -53,7 +54,13 @@ function describe(id: string, endpoint: Endpoint): Described {
   const { path, access, billed, query, body, upload, ok, tag, summary, description } = endpoint;
   const requestSchema = (body ?? upload)?.schema;
   const { properties = {}, required = [] } = query ? jsonSchemaOf(query) : {};
-  const errors = { ...accessErrors(endpoint), ...(billed && BILLED), ...ANY, ...endpoint.errors };
+  const errors = {
+    ...accessErrors(endpoint),
+    ...(billed && BILLED),
+    ...(requestSchema && WITH_BODY),
+    ...ANY,
+    ...endpoint.errors,
+  };
   const failure = ([status, text]: [string, string]): [string, Described['responses'][string]] => [
     status,
     {

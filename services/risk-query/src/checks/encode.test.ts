@@ -1,6 +1,6 @@
 import { check, compilePackageData } from '@assay/domain';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { test } from 'vitest';
 import { cachedAssess } from './assessment-cache.ts';
 import { encode } from './encode.ts';
 
