@@ -10,6 +10,7 @@ import { chunking } from './chunks.ts';
 const DEFAULT_TIMEOUT_MS = 4000;
 const FAULT_HEADER = 'Assay-Fault';
 const HINT_HEADER = 'Assay-Hint';
+const TIMEOUT_HEADER = 'Assay-Timeout-Ms';
 /** In a cluster, a request can still be on its way to a replica that has just unsubscribed. */
 const LATE_REQUEST_MS = 50;
 
@@ -29,6 +30,18 @@ function errorOf(fault: string, message: string): Error {
   return fault === 'unavailable' ? new Unavailable(message) : new Error(message);
 }
 
+/** What a handler is told beside the request. */
+export interface Asked {
+  hint: string | undefined;
+  /** When the caller stops waiting, on the clock of `performance.now()`. */
+  untilMs: number;
+}
+
+const askedIn = ({ headers }: Msg): Asked => ({
+  hint: headers?.get(HINT_HEADER) || undefined,
+  untilMs: performance.now() + Number(headers?.get(TIMEOUT_HEADER) || Infinity),
+});
+
 export function requests(link: Link) {
   const { pack, unpack, collected } = chunking(link);
   const subscriptions: Subscription[] = [];
@@ -44,7 +57,7 @@ export function requests(link: Link) {
       const { data, headers } = pack(payload);
       const reply = await link.nats.request(subject, data, {
         timeout,
-        headers: headersOf({ ...headers, [HINT_HEADER]: hint }),
+        headers: headersOf({ ...headers, [HINT_HEADER]: hint, [TIMEOUT_HEADER]: String(timeout) }),
       });
       const fault = reply.headers?.get(FAULT_HEADER);
       if (fault) throw errorOf(fault, reply.string());
@@ -71,12 +84,13 @@ export function requests(link: Link) {
   /** Each request goes to one replica. */
   function serve<Request, Reply>(
     operation: Operation<Request, Reply>,
-    handler: (input: Request, hint: string | undefined) => Reply | Promise<Reply>,
+    handler: (input: Request, asked: Asked) => Reply | Promise<Reply>,
   ) {
     async function answer(message: Msg) {
+      const asked = askedIn(message);
       const input = operation.request.safeParse(decode(operation.request, await unpack(message)));
       if (!input.success) throw new TypeError(describeProblems(input.error, 'the request'));
-      const reply = await handler(input.data, message.headers?.get(HINT_HEADER));
+      const reply = await handler(input.data, asked);
       const { data, headers } = pack(encode(operation.reply, reply));
       message.respond(data, { headers: headersOf({ ...headers, traceparent: undefined }) });
     }

@@ -1,4 +1,4 @@
-import { openBus } from '@assay/bus';
+import { openBus, type Asked } from '@assay/bus';
 import { parsedSbom, riskQuery, sbom } from '@assay/contracts';
 import type { Sbom } from '@assay/inventory';
 import { runService } from '@assay/runtime';
@@ -16,10 +16,12 @@ await runService('sbom', Settings, async (service, settings) => {
     return parsedSbom.pack(document.components.length, document);
   });
 
-  const checker = (includeCves: boolean) => (parsed: Uint8Array, hint: string | undefined) =>
-    report(parsedSbom.unpack(parsed) as Sbom, includeCves, (checks) =>
-      bus.request({ ...riskQuery.check, hint }, checks, CHECK_TIMEOUT_MS),
-    );
+  const checker =
+    (includeCves: boolean) =>
+    (parsed: Uint8Array, { hint }: Asked) =>
+      report(parsedSbom.unpack(parsed) as Sbom, includeCves, (checks) =>
+        bus.request({ ...riskQuery.check, hint }, checks, CHECK_TIMEOUT_MS),
+      );
   bus.serve(sbom.check, checker(false));
   bus.serve(sbom.checkWithCves, checker(true));
 });

@@ -15,7 +15,7 @@ const busThat = (resultOf) => ({
 test('gaps are filled in order, a few at a time, and only as the pieces are asked for', async () => {
   const filled = [];
   const bus = busThat(({ check }) => filled.push(check[1]));
-  const { body, rest } = await replyWith(bus, call, answerOf(7, 200_000, 0));
+  const { body, rest } = await replyWith(bus, call, answerOf(7, 100_000, 0));
   expect([String(body), filled.length]).toEqual(['[1,2,3,', 3]);
   const pieces = [];
   for await (const piece of rest) pieces.push(String(piece));

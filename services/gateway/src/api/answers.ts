@@ -6,7 +6,7 @@ import { assertCallerWaits, type Call } from '../http/reply.ts';
 import type { Billed } from '../metering/meter.ts';
 
 /** Gaps are filled about this much at a time, and at least one. */
-const FILL_BYTES = 512 * 1024;
+const FILL_BYTES = 256 * 1024;
 /** One filling is about as much work as this many checks. */
 export const FILL_CHECKS = 400;
 const FILL_TIMEOUT_MS = 10_000;

@@ -49,7 +49,7 @@ describe('a budget', () => {
 describe('turns', () => {
   function scene() {
     const clock = { ms: 0 };
-    const queue = turns({ alone: 300, shared: 100 }, () => clock.ms);
+    const queue = turns({ alone: 300, shared: 100, restMs: 20 }, () => clock.ms);
     const running = new Map();
     const run = (name, checks = 100, patienceMs = Infinity) =>
       queue.run(name[0], checks, patienceMs, () => new Promise((end) => running.set(name, end)));
@@ -79,6 +79,21 @@ describe('turns', () => {
     queue.noteCaller('b');
     void run('a3');
     expect(running()).toEqual(['a1', 'a2']);
+  });
+
+  test('an account with a queue rests between its turns, but only beside another', async () => {
+    const { clock, queue, run, end, running } = scene();
+    for (const name of ['a1', 'a2', 'a3']) void run(name, 300);
+    vi.useFakeTimers({ toFake: ['setTimeout'] });
+    clock.ms += 500;
+    await end('a1');
+    expect(running()).toEqual(['a2']);
+    for (const account of ['a', 'b']) queue.noteCaller(account);
+    clock.ms += 500;
+    await end('a2');
+    expect(running()).toEqual([]);
+    await vi.advanceTimersByTimeAsync(20).finally(vi.useRealTimers);
+    expect(running()).toEqual(['a3']);
   });
 
   test('work whose turn does not come is refused and never run', async () => {

@@ -9,6 +9,7 @@ export const LimitSettings = z.object({
   MAX_MB_IN_FLIGHT: setting.count().min(32).default(128),
   CHECKS_AT_ONCE_ALONE: setting.count().default(8000),
   CHECKS_AT_ONCE_SHARED: setting.count().default(400),
+  TURN_REST_MS: setting.amount().max(1000).default(20),
   QUEUE_TIMEOUT_SECONDS: setting.seconds().default(10),
   BODY_TIMEOUT_SECONDS: setting.seconds().default(30),
   ANSWER_TIMEOUT_SECONDS: setting.seconds().default(300),

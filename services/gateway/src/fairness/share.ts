@@ -15,7 +15,11 @@ export function openCapacity(settings: LimitSettings) {
     requests: new Budget(settings.MAX_IN_FLIGHT),
     checks: new Budget(settings.MAX_CHECKS_IN_FLIGHT),
     bytes: new Budget(settings.MAX_MB_IN_FLIGHT * 1024 * 1024),
-    turns: turns({ alone: settings.CHECKS_AT_ONCE_ALONE, shared: settings.CHECKS_AT_ONCE_SHARED }),
+    turns: turns({
+      alone: settings.CHECKS_AT_ONCE_ALONE,
+      shared: settings.CHECKS_AT_ONCE_SHARED,
+      restMs: settings.TURN_REST_MS,
+    }),
     queueMs: settings.QUEUE_TIMEOUT_SECONDS * 1000,
     /** Whose share a key's requests count against, before metering is asked. It authenticates nobody. */
     accountOfKey: new Map<string, string>(),

@@ -7,6 +7,8 @@ export interface TurnLimits {
   /** How many checks of one account the other services work on at a time. */
   alone: number;
   shared: number;
+  /** Beside other accounts, one with a queue rests after a turn for as long as that took, up to this. */
+  restMs: number;
 }
 
 interface Queue {
@@ -25,16 +27,19 @@ function wait({ waiting }: Queue, checks: number, patienceMs: number): Promise<v
 }
 
 /** Each account's bulk work waits in a queue of its own, so that it never stands before another account's. */
-export function turns({ alone, shared }: TurnLimits, now = () => performance.now()) {
+export function turns({ alone, shared, restMs }: TurnLimits, now = () => performance.now()) {
   const queues = new Map<string, Queue>();
   let lastCaller: string | undefined;
   let sharedUntilMs = -Infinity;
 
+  const isShared = () => queues.size > 1 || now() < sharedUntilMs;
+
   /** Work that is larger than the limit runs by itself. */
   const hasRoom = ({ running }: Queue, checks: number) =>
-    running === 0 || running + checks <= (queues.size > 1 || now() < sharedUntilMs ? shared : alone);
+    running === 0 || running + checks <= (isShared() ? shared : alone);
 
-  function startWaiting(account: string, queue: Queue): void {
+  function endTurn(account: string, queue: Queue, checks: number): void {
+    queue.running -= checks;
     for (const next of queue.waiting) {
       if (!hasRoom(queue, next.checks)) return;
       queue.waiting.delete(next);
@@ -57,11 +62,13 @@ export function turns({ alone, shared }: TurnLimits, now = () => performance.now
       const waited = queue.waiting.size > 0 || !hasRoom(queue, checks);
       if (waited) await wait(queue, checks, patienceMs);
       else queue.running += checks;
+      const startedMs = now();
       try {
         return await work(waited);
       } finally {
-        queue.running -= checks;
-        startWaiting(account, queue);
+        const rest = queue.waiting.size > 0 && isShared() ? Math.min(now() - startedMs, restMs) : 0;
+        if (rest > 0) setTimeout(endTurn, rest, account, queue, checks);
+        else endTurn(account, queue, checks);
       }
     },
   };

@@ -1,4 +1,4 @@
-import type { Bus } from '@assay/bus';
+import type { Asked, Bus } from '@assay/bus';
 import { GAPS_HINT, outlineOf, riskQuery, type CheckTuple, type Gap } from '@assay/contracts';
 import type { Checked, CheckRequest } from '@assay/domain';
 import { pacer } from '@assay/runtime';
@@ -28,9 +28,9 @@ const asLine: Frame = () => ['', '\n'];
 const asRow: Frame = (check, failed, at) => [(at > 0 ? ',' : '') + rowStart(check, failed), '}'];
 
 /** Answers lists of checks into one reply. */
-function replying(answering: Answering, options: Parameters<typeof replyWriter>[1]) {
-  const pace = pacer();
-  const reply = replyWriter(pace, options);
+function replying(answering: Answering, { hint, untilMs }: Asked, brief = false) {
+  const pace = pacer(untilMs);
+  const reply = replyWriter(pace, { gaps: hint === GAPS_HINT, brief });
 
   /** A result that `accepts` turns down counts as failed. */
   async function writeAll(checks: CheckTuple[], frame: Frame, accepts?: (checked: Checked, at: number) => boolean) {
@@ -51,14 +51,14 @@ function replying(answering: Answering, options: Parameters<typeof replyWriter>[
 }
 
 export function serveChecks(bus: Bus, answering: Answering): void {
-  bus.serve(riskQuery.check, async (checks, hint) => {
-    const { reply, writeAll } = replying(answering, { gaps: hint === GAPS_HINT });
+  bus.serve(riskQuery.check, async (checks, asked) => {
+    const { reply, writeAll } = replying(answering, asked);
     await writeAll(checks, asLine);
     return reply.finish();
   });
 
-  bus.serve(riskQuery.batches, async (batches, hint) => {
-    const { pace, reply, writeAll } = replying(answering, { gaps: hint === GAPS_HINT });
+  bus.serve(riskQuery.batches, async (batches, asked) => {
+    const { pace, reply, writeAll } = replying(answering, asked);
     await pace.rest();
     for (const batch of batches) {
       reply.write('{"results":[');
@@ -68,8 +68,8 @@ export function serveChecks(bus: Bus, answering: Answering): void {
     return reply.finish();
   });
 
-  bus.serve(riskQuery.fill, async ({ gaps, brief }) => {
-    const { reply, writeAll } = replying(answering, { brief });
+  bus.serve(riskQuery.fill, async ({ gaps, brief }, asked) => {
+    const { reply, writeAll } = replying(answering, asked, brief);
     const checks = gaps.map(({ check }) => check);
     await writeAll(checks, asLine, (checked, at) => isAsOutlined(gaps[at], checked));
     return reply.finish();
