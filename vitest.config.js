@@ -5,7 +5,7 @@ export default defineConfig({
     include: ['{packages,services}/*/src/**/*.test.ts'],
     globalSetup: ['packages/testing/src/global-setup.ts'],
     // Most files start a whole stack, so more workers than this only make them wait for each other.
-    maxWorkers: 3,
+    maxWorkers: 2,
     testTimeout: 90_000,
     hookTimeout: 180_000,
   },

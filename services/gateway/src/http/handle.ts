@@ -56,9 +56,9 @@ export function requestPipeline(log: Log, limits: LimitSettings) {
       share.enter();
       const reply = await route(call);
       share.giveBack('checks');
-      // A billed answer has taken its room before it was billed. A file or the catalogue is held once for all.
-      const { body = '', onUnfinished: isBilled } = reply;
-      if (body.length > CHUNK_BYTES && !isBilled) share.take('bytes', typeof body === 'string' ? body.length : 0);
+      // Bytes are a billed answer, which has taken its room, or a file or the catalogue, which is held once for all.
+      const { body = '' } = reply;
+      if (body.length > CHUNK_BYTES) share.take('bytes', typeof body === 'string' ? body.length : 0);
       return reply;
     } catch (error) {
       share.leave();
