@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { createHmac, randomUUID } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
+import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CONSUMERS } from '@assay/contracts';
 import { eventually, malware, scratchDir, sharedPath, testStack, webhookReceiver, writeFeeds } from '@assay/testing';
@@ -311,7 +311,13 @@ test('feeds send for news only: not for a first import, edits, late old records,
   const load = async (records) => stack.cli('feeds', 'import', await writeFeeds({ 'osv/npm/all.zip': records }));
   await load([malware('MAL-in-first-import', 'npm/fresh-but-first', ['1.0.0'], now())]);
   await stack.cli('feeds', 'import', await smallFeeds());
-  if (sharedPath('feeds')) await stack.cli('feeds', 'import', sharedPath('feeds'));
+  if (sharedPath('feeds')) {
+    // Real reports of malware. The other feeds have none, and npm's main one takes a minute.
+    const real = scratchDir();
+    for (const feed of ['osv/PyPI', 'osv-other'])
+      cpSync(sharedPath(`feeds/${feed}`), join(real, feed), { recursive: true });
+    await stack.cli('feeds', 'import', real);
+  }
   expect(await queued()).toEqual([]);
 
   const old = Array.from({ length: 3000 }, (_, n) => malware(`MAL-old-${n}`, `npm/long-gone-${n}`, []));

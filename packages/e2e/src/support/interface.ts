@@ -1,8 +1,9 @@
 // Lists what a checkout offers to programs, one fact a line, so that two checkouts can be compared.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { runCli, type RunningCheckout } from '@assay/testing';
+import type { RunningCheckout } from '@assay/testing';
 import { z } from 'zod';
+import { allHelp } from './all-help.ts';
 
 type Schema = z.core.JSONSchema.JSONSchema;
 /** Whether programs write the value or read it. A writer relies on optional fields, and a reader on required ones. */
@@ -66,9 +67,11 @@ export async function* httpFacts({ url }: RunningCheckout): AsyncIterable<string
 }
 
 /** Commands, arguments, flags, choices and defaults, from `--help`. */
-export async function* commandFacts(root: string, words: string[] = []): AsyncIterable<string> {
-  const command = ['assay', ...words].join(' ');
-  const help = (await runCli([...words, '--help'], {}, root)).stdout.replace(/\n {3,}/g, ' ');
+export async function* commandFacts(root: string): AsyncIterable<string> {
+  for (const [command, help] of await allHelp(root)) yield* helpFacts(command, help.replace(/\n {3,}/g, ' '));
+}
+
+function* helpFacts(command: string, help: string): Iterable<string> {
   const entries = (heading: string) =>
     new RegExp(`^${heading}:\\n((?: .*\\n)*)`, 'm').exec(help)?.[1]?.trim().split(/\n */) ?? [];
 
@@ -84,8 +87,6 @@ export async function* commandFacts(root: string, words: string[] = []): AsyncIt
     const fallback = /default: ("[^"]*"|\d+)\)/.exec(entry)?.[1];
     if (fallback) yield `${command} ${name} defaults to ${fallback}`;
   }
-  for (const [name = ''] of entries('Commands').map((entry) => entry.split(' ')))
-    if (name !== 'help') yield* commandFacts(root, [...words, name]);
 }
 
 /** Each service's environment variables, the chart's values, and the npm scripts. */
