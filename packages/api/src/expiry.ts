@@ -14,6 +14,7 @@ const UNITS: [name: RegExp, ms: number][] = [
 const DURATION = /^(?:in |\+)?(\d+(?:\.\d+)?) ?([a-z]+)$/;
 /** Such as 01/02/2031 and 31-03-25. */
 const TWO_READINGS = /^(?:(?:0?[1-9]|1[0-2])[/-]){2}\d{4}\b|^\d\d?[/-]\d\d?[/-]\d\d\b/;
+const DATE_AND_OFFSET = /^[^:t]+\d ?[+-]\d\d?:\d\d$/;
 
 /** `problem` follows the name of the field or flag, as in "expires is in the past". */
 type Problem = { problem: string };
@@ -25,6 +26,7 @@ function momentOf(text: string, nowMs: number): { ms: number; exact: boolean } |
   if (unit === 'm') return { problem: 'could mean minutes or months. Write minutes as 30min, and months in days' };
   if (/^(mo|months?)$/.test(unit)) return { problem: 'is in months, which differ in length. Give days, such as 90d' };
 
+  if (DATE_AND_OFFSET.test(text)) return { problem: 'has an offset and no time. Write it as 2031-03-31T17:00+02:00' };
   const time = readTime(text);
   if (time) return time;
   if (TWO_READINGS.test(text)) return { problem: 'can be read as more than one date. Write it as YYYY-MM-DD' };

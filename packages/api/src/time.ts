@@ -56,7 +56,7 @@ function fromText(given: string): ReadTime | undefined {
   const [clock = '', hour = '0', minute = '0', second = '0', fraction = '0', half, zone, sign, hours, minutes = '0'] =
     CLOCK.exec(text) ?? [];
   const date = yearMonthDay(text.replace(clock, ' '));
-  if (!date || Number(hour) > 24 || Number(minute) > 59 || Number(second) > 60) return undefined;
+  if (!date || Number(hour) > 24 || Number(minute) > 59 || Number(second) > 60 || Number(hours) > 14) return undefined;
   const [year, month, day] = date;
   const midnight = new Date(Date.UTC(year, month - 1, day));
   if (midnight.getUTCFullYear() !== year || midnight.getUTCMonth() !== month - 1) return undefined;

@@ -1,5 +1,6 @@
 // What slow, greedy and absent clients get, and what a stuck database does. `npm run chaos` measures the neighbours' speed.
 import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { assertReady } from '@assay/stack';
 import { cycloneDx, eventually, kernelCves, kernels, nvdFile, rawPost, testStack, writeFeeds } from '@assay/testing';
@@ -159,6 +160,24 @@ test('an answer that is not read is cut off and billed, and one that Assay fails
   const whole = await whileLocked('LOCK risk_query.generation', () => endsWhole(reading));
   expect([whole, await billed(unlucky)]).toEqual([false, 0]);
   await stack.ready('risk-query');
+});
+
+test('pipelined requests start one after the other, and a connection with too many waiting is closed', async () => {
+  const account = await stack.account('platform');
+  const check = (version) =>
+    `GET /v1/check?product=xz&version=${version} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer ${account.key}\r\n`;
+  const { socket, head } = await post('/v1/check/batch?include=cves', account.key, KERNEL_BATCH);
+  socket.write(`${check('1.0.1')}\r\n${check('1.0.2')}Connection: close\r\n\r\n`);
+  await head();
+  expect(await billed(account)).toBe(100);
+  expect((await text(socket)).slice(-3000)).toMatch(
+    /\r\n0\r\n\r\nHTTP\/1.1 200 [^]*"1.0.1"[^]*HTTP\/1.1 200 [^]*"1.0.2"/,
+  );
+
+  const flood = await post('/v1/check/batch', account.key, JSON.stringify({ items: kernels(1) }));
+  flood.socket.write(`${check('1.0.3')}\r\n`.repeat(200));
+  await (flood.socket.resume(), flood.closed);
+  await eventually(async () => expect(await billed(account)).toBeLessThanOrEqual(103));
 });
 
 test("one account's locked meter fails only that account", async () => {

@@ -28,7 +28,9 @@ const ADVICE: [code: RegExp, words: RegExp, advice: string][] = [
   [/^(ENOENT|EACCES|EISDIR)$/, /^$/, 'A file that its sslrootcert, sslcert or sslkey names cannot be read'],
   [/^28000$/, /SSL required/, `The server does not let this user in from here, or not without TLS. ${SSLMODE}`],
   [/^28P01$/, /authentication failed|no such user|client password must be/, 'Check its user and password'],
-  [/^3D000$/, /no such database/, 'Check the name of the database'],
+  [/^3D000$/, /no such database|database ".*" does not exist/, 'Check the name of the database'],
+  [/^$/, /configuration parameter|value for parameter|command-line argument/, 'Check its options'],
+  [/^$/, /permission denied for database/, 'Its user must be able to connect and to create schemas'],
   [/^$/, /unsupported startup parameter/, 'PgBouncer refuses this parameter, so take it out'],
 ];
 

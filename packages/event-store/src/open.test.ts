@@ -1,5 +1,12 @@
 import { BadSetting, DatabaseSettings, Unavailable } from '@assay/runtime';
-import { freezeBackends, hasPgBouncer, pgBouncer, selfSignedCertificate, testDatabase } from '@assay/testing';
+import {
+  eventually,
+  freezeBackends,
+  hasPgBouncer,
+  pgBouncer,
+  selfSignedCertificate,
+  testDatabase,
+} from '@assay/testing';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { TLSSocket } from 'node:tls';
@@ -56,6 +63,21 @@ describe('deadlines', () => {
     expect(before).not.toContain(await pidOf(db));
   });
 
+  test('backends that stay stuck in their statements are not replaced without end', async () => {
+    const db = connectDatabase(server.url, 'stuck', { poolSize: 1, statementMs: 250, lockMs: 0, bulkMs: 250 });
+    stops.push(db.close);
+    async function waitUncancelled(sql) {
+      await sql.query('SET LOCAL statement_timeout = 0');
+      await sql.query('SELECT pg_advisory_xact_lock(14)');
+    }
+    const hang = () => db.transaction(waitUncancelled).catch(({ cause }) => cause.message);
+    await admin.transaction(async (sql) => {
+      await sql.query('SELECT pg_advisory_xact_lock(14)');
+      for (const words of ['did not answer', 'did not answer', 'still stuck']) expect(await hang()).toMatch(words);
+    }, 'patient');
+    expect(await eventually(() => db.query('SELECT 1 AS one'))).toEqual([{ one: 1 }]);
+  });
+
   test('a lock times out and keeps the connection, and only bulk work may be slow', async () => {
     const db = await open('slow', server.url, HASTY);
     await admin.transaction(async (sql) => {
@@ -103,6 +125,8 @@ describe('a URL that cannot work stops the start', () => {
   test.each([
     [{ password: 'not the password' }, /authentication failed.*Check its user and password/],
     [{ pathname: 'missing' }, /Check the name of the database/],
+    [{ search: 'options=-c%20nonsense%3D1' }, /Check its options/],
+    [{ search: 'options=-c%20work_mem%3Dlots' }, /Check its options/],
     [{ search: 'sslmode=verify-full&sslrootcert=/missing/ca.crt' }, /sslrootcert.*cannot be read/],
   ])('%o', (parts, words) => expectRefusal(open('refused', changed(server.url, parts)), words));
 
@@ -141,6 +165,7 @@ describe.skipIf(!hasPgBouncer())('through PgBouncer', () => {
       ['left', 'right', 'left', 'right'].map((side) => `${side}_one`),
     );
     expect([await show(left, 'statement_timeout'), await show(left, 'lock_timeout')]).toEqual(['5s', '2s']);
+    await expectRefusal(open('refused', changed(url, { pathname: 'missing' })), /name of the database/);
     await expectRefusal(open('refused', changed(url, { password: 'wrong' })), /user and password/);
     await expectRefusal(open('refused', changed(url, { search: 'options=-c%20jit%3Doff' })), /PgBouncer refuses/);
   });

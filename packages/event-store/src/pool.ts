@@ -28,8 +28,14 @@ const sessionSettings = (searchPath: string, { statementMs, lockMs }: Limits) =>
    SET statement_timeout = ${statementMs}; SET lock_timeout = ${lockMs};
    SET idle_in_transaction_session_timeout = ${IDLE_TRANSACTION_TIMEOUT_MS}`;
 
+const BACKENDS = `
+  SELECT pg_backend_pid() AS own,
+         ARRAY(SELECT unnest($1::int[]) EXCEPT SELECT pid FROM pg_stat_activity WHERE state = 'active') AS gone`;
+
 export class Connection {
   inUse = true;
+  /** The id of its backend. */
+  pid = 0;
   private unanswered = 0;
   private bytesRead = 0;
   private silentMs = 0;
@@ -70,13 +76,24 @@ export class Connection {
 
 export function openPool(url: string, schema: string, limits: Limits, searchPath: string) {
   const connections = new Map<pg.ClientBase, Connection>();
+  /** The backends of dropped connections, until they are seen to have ended their statements. */
+  const abandoned = new Set<number>();
 
   async function onConnect(client: pg.ClientBase): Promise<void> {
     const connection = new Connection(client as pg.Client, limits.statementMs);
     connections.set(client, connection);
     // A broken connection also fails its current or next query, which is where it is handled.
     client.on('error', () => {}).once('end', () => connections.delete(client));
-    await connection.query({ text: sessionSettings(searchPath, limits) });
+    const [, { rows }] = await Promise.all([
+      connection.query({ text: sessionSettings(searchPath, limits) }),
+      connection.query({ text: BACKENDS, values: [[...abandoned]] }),
+    ]);
+    const { own, gone } = rows[0] as { own: number; gone: number[] };
+    for (const pid of gone) abandoned.delete(pid);
+    // When the server's disk hangs, every new backend gets stuck too, and they would take all of its connections.
+    if (abandoned.size > limits.poolSize)
+      throw new Error(`PostgreSQL is still stuck in the statements of ${abandoned.size} connections that were dropped`);
+    connection.pid = own;
     connection.inUse = false;
   }
 
@@ -99,6 +116,7 @@ export function openPool(url: string, schema: string, limits: Limits, searchPath
     const all = [...connections.values()];
     const overdue = all.filter((connection) => connection.tick());
     if (overdue.length === 0) return;
+    for (const { pid } of overdue) abandoned.add(pid);
     // After a failover the idle ones are dead too, and finding that out would take a deadline each.
     for (const { socket } of [...all.filter(({ inUse }) => !inUse), ...overdue])
       socket.destroy(new Error('PostgreSQL did not answer in time, so the connection was dropped'));

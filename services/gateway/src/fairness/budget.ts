@@ -3,16 +3,16 @@
  * is full, an account gets more only up to an equal share, from a reserve of the same size. Those above their share get
  * nothing, so as their requests end, the total comes back to the capacity.
  */
-export class Budget {
-  private readonly held = new Map<string, number>();
+export class Budget<Account = string> {
+  private readonly held = new Map<Account, number>();
   total = 0;
 
   constructor(readonly capacity: number) {}
 
-  heldBy = (account: string) => this.held.get(account) ?? 0;
+  heldBy = (account: Account) => this.held.get(account) ?? 0;
 
   /** Returns whether the account got it. */
-  take(account: string, amount: number): boolean {
+  take(account: Account, amount: number): boolean {
     const before = this.heldBy(account);
     if (this.total + amount > this.capacity && !this.isWithinShare(before, amount)) return false;
     this.held.set(account, before + amount);
@@ -20,7 +20,7 @@ export class Budget {
     return true;
   }
 
-  giveBack(account: string, amount: number): void {
+  giveBack(account: Account, amount: number): void {
     const left = this.heldBy(account) - amount;
     if (left > 0) this.held.set(account, left);
     else this.held.delete(account);

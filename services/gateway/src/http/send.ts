@@ -20,17 +20,17 @@ function writeHead(response: ServerResponse, { status, body, rest, headers }: Re
 function write(response: ServerResponse, chunk: Uint8Array, allowance: Allowance): Promise<Outcome> {
   const startedMs = performance.now();
   return new Promise((resolve) => {
-    const end = (outcome: Outcome) => {
+    const settle = (outcome: Outcome) => {
       clearTimeout(timer);
       response.req.socket.off('close', left);
       allowance.moved(chunk.length, performance.now() - startedMs);
       resolve(outcome);
     };
-    const left = () => end('client_left');
-    const timer = setTimeout(end, allowance.leftMs, 'client_too_slow');
+    const left = () => settle('client_left');
+    const timer = setTimeout(settle, allowance.leftMs, 'client_too_slow');
     if (response.req.socket.destroyed) return left();
     response.req.socket.once('close', left);
-    response.write(chunk, (error) => end(error ? 'client_left' : 'sent'));
+    response.write(chunk, (error) => settle(error ? 'client_left' : 'sent'));
   });
 }
 
@@ -42,6 +42,17 @@ async function* piecesOf({ body = '', rest }: Reply): AsyncIterable<Uint8Array> 
 /** Sends replies. A long one goes as fast as its client reads, and is cut off if that is too slow. */
 export function replySender(log: Log, speed: Speed, totalMs: number) {
   const underWay = new Map<ServerResponse, Reply>();
+
+  /** The last bytes hardly ever have to wait, unless the client has read none of many earlier answers. */
+  function end(response: ServerResponse, body?: Reply['body']): void {
+    const { socket } = response.end(body).req;
+    if (socket.writableLength === 0) return;
+    const timer = setTimeout(() => {
+      cutOff.inc({ cause: 'client_too_slow' });
+      socket.destroy();
+    }, speed.stallMs);
+    response.once('close', () => clearTimeout(timer));
+  }
 
   async function writeBody(response: ServerResponse, reply: Reply): Promise<Outcome> {
     const allowance = new Allowance(speed, totalMs);
@@ -62,7 +73,7 @@ export function replySender(log: Log, speed: Speed, totalMs: number) {
       return 'failed';
     });
     underWay.delete(response);
-    if (outcome === 'sent') return void response.end();
+    if (outcome === 'sent') return end(response);
     cutOff.inc({ cause: outcome });
     if (outcome === 'failed') await reply.onUnfinished?.();
     response.req.socket.destroy();
@@ -73,7 +84,7 @@ export function replySender(log: Log, speed: Speed, totalMs: number) {
     send: (response: ServerResponse, reply: Reply, common: Call['headers']): Promise<void> | void => {
       writeHead(response, reply, common);
       if (reply.rest || (reply.body?.length ?? 0) > CHUNK_BYTES) return stream(response, reply);
-      response.end(reply.body);
+      end(response, reply.body);
     },
 
     /** For a shutdown that can wait no longer. */

@@ -6,6 +6,7 @@ import express, { type NextFunction, type Request, type Response } from 'express
 import type { Settings } from '../settings.ts';
 import { withFastPath } from './fast-path.ts';
 import { requestPipeline, type Pipeline } from './handle.ts';
+import { oneAtATime } from './pipelining.ts';
 import { Refusal, type Call, type Routes } from './reply.ts';
 
 /** A route's name in metrics and logs. Dashboards know the CVE route by its released name. */
@@ -40,8 +41,6 @@ function application(routes: Routes, { handler }: Pipeline): RequestListener {
 
 /** After the delay, this is how long a shutdown waits for answers that clients are still reading. */
 const LAST_ANSWERS_MS = 7000;
-/** A client that does not read even its short answers is dropped after this long. */
-const SILENCE_MS = 120_000;
 
 const clientErrors = (bodySeconds: number): Record<string, [status: number, detail: string]> => ({
   HPE_HEADER_OVERFLOW: [431, 'The URL and headers are larger than the limit of 64 KiB.'],
@@ -50,7 +49,7 @@ const clientErrors = (bodySeconds: number): Record<string, [status: number, deta
 
 export async function listen(service: Service, settings: Settings, routes: Routes): Promise<void> {
   const pipeline = requestPipeline(service.log, settings);
-  const listener = application(routes, pipeline);
+  const { listener, hasAnswered } = oneAtATime(application(routes, pipeline), settings.MAX_IN_FLIGHT);
   const errors = clientErrors(settings.BODY_TIMEOUT_SECONDS);
   const requestTimeout = Math.ceil(settings.BODY_TIMEOUT_SECONDS * 1000);
   const server = createServer(
@@ -64,14 +63,13 @@ export async function listen(service: Service, settings: Settings, routes: Route
     },
     listener,
   );
-  server.timeout = SILENCE_MS + Math.ceil(settings.CLIENT_STALL_SECONDS * 1000);
   // A client that asks before it sends its body is told to go on only when the body is wanted.
   server.on('checkContinue', listener);
   server.on('clientError', (error: NodeJS.ErrnoException, socket) => {
     const [status, detail] = errors[error.code ?? ''] ?? [400, 'The request is not valid HTTP.'];
     const body = JSON.stringify({ detail });
     const head = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nContent-Type: application/json\r\nContent-Length: ${body.length}\r\nConnection: close`;
-    if (socket.writable) socket.end(`${head}\r\n\r\n${body}`, () => socket.destroy());
+    if (socket.writable && !hasAnswered(socket)) socket.end(`${head}\r\n\r\n${body}`, () => socket.destroy());
     else socket.destroy();
   });
   await once(server.listen({ port: settings.PORT, host: settings.HOST, backlog: 4096 }), 'listening');
