@@ -1,6 +1,6 @@
 // How large a new stream may grow, where the account or NATS_MAX_BYTES asks for a limit.
 import { STREAMS, type StreamName } from '@assay/contracts';
-import { BadSetting } from '@assay/runtime';
+import { BadSetting, MIN_STREAM_BYTES } from '@assay/runtime';
 import { StorageType, type JetStreamManager, type JetStreamUsageAccountLimits, type StreamInfo } from 'nats';
 
 const SHARES: Record<StreamName, number> = {
@@ -13,8 +13,6 @@ const SHARES: Record<StreamName, number> = {
 };
 /** An account that reaches its limit refuses every stream's events, so the streams must fill first. */
 const USED_PART = 0.9;
-/** With this, the smallest share holds the largest dead letter. */
-const MIN_TOTAL_BYTES = 64 * 1024 ** 2;
 const TOTAL_WITHOUT_LIMIT = 1024 ** 3;
 
 export const shareOf = (name: StreamName, totalBytes: number) => Math.floor(SHARES[name] * totalBytes);
@@ -45,8 +43,8 @@ export async function totalFromAccount(manager: JetStreamManager, replicas: numb
   const unmade = 1 - sum(made.map(({ config }) => SHARES[config.name as StreamName]));
   // A stream that exists may have more than its share.
   const total = Math.min(room, (room - bytesTaken(made)) / Math.max(unmade, Number.EPSILON)) / replicas;
-  if (total >= MIN_TOTAL_BYTES) return total;
+  if (total >= MIN_STREAM_BYTES) return total;
   throw new BadSetting(
-    `The account of NATS_URL has too little JetStream storage left. The streams need ${MIN_TOTAL_BYTES} bytes for each of NATS_STREAM_REPLICAS, and a tenth to spare`,
+    `The account of NATS_URL has too little JetStream storage left. The streams need ${MIN_STREAM_BYTES} bytes for each of NATS_STREAM_REPLICAS, and a tenth to spare`,
   );
 }

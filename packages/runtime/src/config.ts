@@ -18,6 +18,9 @@ export const setting = {
       .pipe(z.array(item)),
 };
 
+/** For all the streams together. With this, the smallest share holds the largest dead letter. */
+export const MIN_STREAM_BYTES = 64 * 1024 ** 2;
+
 export const NatsSettings = z.object({
   NATS_URL: setting.text(),
   NATS_USER: setting.text().optional(),
@@ -28,11 +31,7 @@ export const NatsSettings = z.object({
   NATS_TLS_CERT_FILE: setting.text().optional(),
   NATS_TLS_KEY_FILE: setting.text().optional(),
   NATS_STREAM_REPLICAS: setting.count().max(5).default(1),
-  /** For all the streams together. With less than 64 MiB, the smallest might not hold one event. */
-  NATS_MAX_BYTES: setting
-    .count()
-    .min(64 * 1024 ** 2)
-    .optional(),
+  NATS_MAX_BYTES: setting.count().min(MIN_STREAM_BYTES).optional(),
 });
 export type NatsSettings = z.infer<typeof NatsSettings>;
 

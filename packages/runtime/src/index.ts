@@ -1,5 +1,5 @@
 export { coalesce } from './coalesce.ts';
-export { DatabaseSettings, NatsSettings, parseSettings, ServiceSettings, setting } from './config.ts';
+export { DatabaseSettings, MIN_STREAM_BYTES, NatsSettings, parseSettings, ServiceSettings, setting } from './config.ts';
 export { BadSetting, Rejected, Unavailable } from './errors.ts';
 export { createLog, type Log } from './log.ts';
 export { IDLE, type Loop } from './loop.ts';

@@ -32,7 +32,7 @@ test.each([
   ['failed 0, idle 6', 12, 'well', 'another replica has taken the work'],
   ['failed 0, failed 11, done 12', 13, 'well', 'it works again'],
   ['failed 0, failed 400', 401, 'working: no progress for 401 s', 'a restart does not cure a database that is away'],
-  ['began 0', 301, 'hung', 'no deadline is this long'],
+  ['began 0', 301, 'hung', 'no healthy run is this long'],
 ])('%s: at %i s it is "%s", since %s', (steps, second, outcome) => expect(after(steps, second)).toBe(outcome));
 
 test('a loop that is not essential fails no probe', () => expect(after('began 0', 900, {})).toBe('well'));

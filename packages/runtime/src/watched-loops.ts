@@ -1,7 +1,7 @@
 import { gauge } from './metrics.ts';
 import type { Progress } from './progress.ts';
 
-/** Everything that an essential loop waits for has a shorter deadline, so a run this long will never end. */
+/** Far longer than a healthy run of an essential loop goes without a sign, so a restart is the quickest cure. */
 const HUNG_MS = 300_000;
 
 export interface Watch {

@@ -15,10 +15,8 @@ const sizeOf = (gap: Gap, bytesBefore: number) => (bytesBefore > ANSWER_LIMITS.e
 
 /** Where the run of gaps ends that is filled next. */
 function endOfFill(gaps: Gap[], first: number, bytesBefore: number): number {
-  let end = first + 1;
-  for (let bytes = 0, gap; (gap = gaps[end - 1]) && end < gaps.length; end++) {
-    if ((bytes += sizeOf(gap, bytesBefore)) >= FILL_BYTES) break;
-  }
+  let [end, bytes] = [first, 0];
+  while (end < gaps.length && bytes < FILL_BYTES) bytes += sizeOf(gaps[end++] as Gap, bytesBefore);
   return end;
 }
 
