@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Condition, FindingDetail } from './check.ts';
-import { EcosystemId, Timestamp } from './names.ts';
+import { AnyEcosystem, Timestamp } from './names.ts';
 
 export const ADVISORY_ID = /^[a-z][a-z0-9]*-[\w.:-]{1,120}$/i;
 
@@ -17,13 +17,15 @@ export const AdvisoryRecord = z.object({
   description: z.string(),
   cvss_vector: z.string().nullable(),
   risk_state: FindingDetail.shape.risk_state.describe('`none` for malware that has no CVE.'),
+  cve_ids: z.array(z.string()).optional().describe('Its own CVEs, or those that an erratum fixes.'),
   malware: z.boolean(),
   references: z.array(z.string()),
   affected: z
     .array(
       z.object({
-        product: z.string().describe('As /v1/check takes it.'),
-        ecosystem: EcosystemId.nullable(),
+        product: z.string().describe('As /v1/check takes it, or the name of a package of a distribution.'),
+        ecosystem: AnyEcosystem.nullable(),
+        release: z.string().optional().describe('Of a distribution. `*` is every release.'),
         source: z.string(),
         record: z.string(),
         ranges: z.array(AffectedRange),

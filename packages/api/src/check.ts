@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { EcosystemId, Name, Timestamp } from './names.ts';
+import { AnyEcosystem, EcosystemId, Timestamp } from './names.ts';
+import { requireOneSubject, SUBJECT_FIELDS } from './subject.ts';
 
 export const MAX_BATCH_ITEMS = 100;
 export const MAX_FINDING_REFERENCES = 3;
@@ -27,8 +28,11 @@ const Probability = z.number().min(0).max(1);
 export const Severity = z.enum(['critical', 'high', 'medium', 'low']);
 export type Severity = z.infer<typeof Severity>;
 
-/** Something that a reader must know to judge whether a finding applies. It does not change the verdict. */
-export const Condition = z.object({ kind: z.enum(['platform', 'disputed']), text: z.string() });
+/** Something that a reader must know about a finding. `unimportant` and `notice` keep it from blocking. */
+export const Condition = z.object({
+  kind: z.enum(['platform', 'disputed', 'unimportant', 'notice', 'no_fix', 'subscription']),
+  text: z.string(),
+});
 export type Condition = z.infer<typeof Condition>;
 
 /** One flaw that affects the version. */
@@ -113,6 +117,14 @@ export const Risk = z.object({
 });
 export type Risk = z.infer<typeof Risk>;
 
+/** How a package of a Linux distribution was looked up. */
+export const Distribution = z.object({
+  release: z.string().nullable().describe('Null when the purl names none.'),
+  source_package: z.string().describe('The name under which the advisories were looked up.'),
+  source_version: z.string().describe('The version that was compared. Fixes are versions of the same package.'),
+});
+export type Distribution = z.infer<typeof Distribution>;
+
 export const CheckResult = z.object({
   supported: z.boolean().describe('False means unknown, not safe.'),
   product: z.string(),
@@ -120,10 +132,14 @@ export const CheckResult = z.object({
   verdict: Verdict.describe('The one field a gate needs.'),
   ...Risk.partial().shape,
   advisories: z.array(FindingDetail).optional().describe('With include=cves: the findings that have no CVE.'),
-  reason: z.enum(['unknown_product', 'unrecognized_version']).optional(),
+  reason: z
+    .enum(['unknown_product', 'unrecognized_version', 'unknown_release'])
+    .optional()
+    .describe('`unknown_release` is only for the purl of a package of a distribution.'),
   note: z.string().optional().describe('How the name and the version were read, and why `allow` is withheld.'),
   suggestions: z.array(z.string()).optional().describe('Other products that the name could mean.'),
-  ecosystem: EcosystemId.nullable().describe('The registry that was consulted. Null for a product.'),
+  ecosystem: AnyEcosystem.nullable().describe('The registry or distribution that was consulted. Null for a product.'),
+  distribution: Distribution.optional(),
   also_in: z.array(EcosystemId).describe('Other registries that know this name.'),
   last_updated: Timestamp.optional().describe('The oldest last reading among the feeds on which this answer rests.'),
   stale: z.literal(true).optional().describe('Present when one of those feeds is stale.'),
@@ -138,10 +154,14 @@ export const CheckResult = z.object({
 });
 export type CheckResult = z.infer<typeof CheckResult>;
 
-export const CheckItem = z.object(
-  { product: Name, version: Name, ecosystem: EcosystemId.nullish() },
-  'must be an object with product and version',
-);
+const { product, version, ecosystem, purl } = SUBJECT_FIELDS;
+
+export const CheckItem = z
+  .object(
+    { product: product.optional(), version: version.optional(), ecosystem: ecosystem.nullish(), purl: purl.nullish() },
+    'must be an object with product and version, or with purl',
+  )
+  .superRefine(requireOneSubject);
 export type CheckItem = z.infer<typeof CheckItem>;
 
 const ITEM_COUNT = `must hold 1 to ${MAX_BATCH_ITEMS} items`;
@@ -155,6 +175,7 @@ export const BatchResponse = z.object({
     z.object({
       product: z.string(),
       version: z.string(),
+      purl: z.string().optional().describe('Present when the item gave one.'),
       result: CheckResult.nullable(),
       error: z.string().nullable(),
     }),

@@ -4,9 +4,10 @@ import { ADVISORY_ID, AdvisoryRecord } from './advisory.ts';
 import { Catalog, Coverage, CveRecord } from './catalog.ts';
 import { BatchRequest, BatchResponse, CheckResult } from './check.ts';
 import { IncidentPage, IncidentQuery } from './incidents.ts';
-import { CVE_ID, EcosystemId, Name } from './names.ts';
+import { CVE_ID } from './names.ts';
 import { SbomDocument, SbomResponse } from './sbom.ts';
 import type { Needs } from './scopes.ts';
+import { requireOneSubject, SUBJECT_FIELDS } from './subject.ts';
 import { Usage } from './usage.ts';
 import {
   DeliveryPage,
@@ -51,6 +52,10 @@ export const PARAMETER_ERRORS: Record<string, [status: number, detail: string]> 
 };
 
 const include = z.literal('cves').optional().describe('Adds a record per finding, in `cves` and `advisories`.');
+const coverage = z
+  .literal('all', 'can only be "all"')
+  .optional()
+  .describe('Takes in every registry and distribution, and not only npm and PyPI.');
 const id = z.string().toLowerCase().pipe(z.uuid());
 
 const BAD_INCLUDE = '`include` is not "cves"';
@@ -65,12 +70,7 @@ export const ENDPOINTS = {
     access: 'key',
     needs: ['check'],
     billed: true,
-    query: z.object({
-      product: Name.describe('A slug such as `nginx`, a CPE `vendor:product`, or a package name.'),
-      version: Name.describe('An exact version.'),
-      ecosystem: EcosystemId.optional().describe('Looks only in this registry.'),
-      include,
-    }),
+    query: z.object(SUBJECT_FIELDS).partial().extend({ include }).superRefine(requireOneSubject),
     ok: { status: 200, schema: CheckResult },
     errors: { 400: `${BAD_INCLUDE}.`, 422: 'A parameter is missing, empty, repeated or malformed.' },
     tag: 'Checks',
@@ -103,7 +103,7 @@ export const ENDPOINTS = {
     access: 'key',
     needs: ['check'],
     billed: true,
-    query: z.object({ include }),
+    query: z.object({ include, coverage }),
     upload: {
       schema: SbomDocument,
       types: ['application/vnd.cyclonedx+json', 'application/spdx+json', 'application/json'],

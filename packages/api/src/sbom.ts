@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { EcosystemId } from './names.ts';
+import { AnyEcosystem } from './names.ts';
 import { CheckResult } from './check.ts';
 
 export const MAX_SBOM_BYTES = 4 * 1024 * 1024;
@@ -30,7 +30,7 @@ export const SbomRow = z.object({
   purl: z.string().nullable(),
   name: z.string(),
   version: z.string(),
-  ecosystem: EcosystemId.nullable(),
+  ecosystem: AnyEcosystem.nullable(),
   outside_coverage: z.boolean(),
   outside_coverage_reason: OutsideReason.nullable(),
   result: CheckResult.nullable(),

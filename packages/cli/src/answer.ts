@@ -1,5 +1,5 @@
 // What `assay check` prints about one version: the evidence, the reason for the verdict, and the way out.
-import { ECOSYSTEM_TITLES, RiskState, type CheckResult, type CveDetail } from '@assay/api';
+import { TITLES, RiskState, type CheckResult, type CveDetail } from '@assay/api';
 import { table } from '@assay/terminal';
 import { printable } from '@assay/text';
 
@@ -91,7 +91,7 @@ function section(title: string, lines: (string | false | null | undefined)[]): s
 /** Paragraphs, with the reason and the way out last, where a long table leaves them on the screen. */
 export function describeAnswer(result: CheckResult): string[] {
   const findings = findingsOf(result);
-  const registry = result.ecosystem ? ` (${ECOSYSTEM_TITLES[result.ecosystem] ?? result.ecosystem} package)` : '';
+  const registry = result.ecosystem ? ` (${TITLES[result.ecosystem] ?? result.ecosystem} package)` : '';
   return [
     ...(findings.length > 0 ? [evidence(findings)] : []),
     ...section(printable(`Why ${result.verdict}${registry}:`), reasons(result, findings)),

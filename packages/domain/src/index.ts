@@ -9,14 +9,20 @@ export {
   type Target,
 } from './check/package-data.ts';
 export type { Freshness } from './check/result.ts';
-export { resolve, type Candidate, type CheckRequest } from './check/resolve.ts';
-export { ecosystemOfOsv, ECOSYSTEMS, osvFeed, perEcosystem } from './ecosystems/index.ts';
+export type { Candidate } from './check/candidate.ts';
+export { requestOf, type CheckRequest } from './check/request.ts';
+export { resolve } from './check/resolve.ts';
+export { distroSubject, EVERY_RELEASE, Releases, splitRelease } from './distros/releases.ts';
+export { DISTROS } from './distros/table.ts';
+export { UNIMPORTANT } from './risk/minor.ts';
+export { ECOSYSTEMS, perEcosystem } from './ecosystems/index.ts';
+export { ecosystemOfOsv, isDistro, osvFeed, osvNameOf, perAnyEcosystem } from './ecosystems/osv-names.ts';
 export { describeAdvisory, type StoredAdvisory } from './risk/advisory.ts';
 export { assess, type Assessment } from './risk/assess.ts';
 export { bestCvss, readVector } from './risk/cvss.ts';
 export type { Timeline } from './risk/timeline.ts';
 export { summarise } from './risk/summary.ts';
-export { cvesOf, idsOf, type StoredFacts } from './risk/vulnerability.ts';
+export { cvesOf, idsOf, isErratum, type StoredFacts } from './risk/vulnerability.ts';
 export { applyToClaim, claimKey, isEmptyClaim, type Claim } from './incidents/claim.ts';
 export { readCompromise, readEvent, type ReadEvent } from './incidents/event.ts';
 export { reportOf } from './incidents/report.ts';

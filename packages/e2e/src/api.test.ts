@@ -254,7 +254,7 @@ describe('errors', () => {
     [415, 'JSON', 'POST', '/v1/check/batch', 'a=b', { 'content-type': 'text/plain' }],
     [422, 'product is required', 'GET', '/v1/check?version=1'],
     [422, 'version must not be empty', 'GET', '/v1/check?product=a&version='],
-    [422, 'ecosystem', 'GET', `${LOG4J}&ecosystem=maven`],
+    [422, 'ecosystem', 'GET', `${LOG4J}&ecosystem=cpan`],
     [422, 'product is given 2 times', 'GET', `${LOG4J}&product=b`],
     [422, '256', 'GET', `/v1/check?version=1&product=${'a'.repeat(257)}`],
     [422, 'control', 'GET', '/v1/check?version=1&product=a%00b'],

@@ -1,5 +1,5 @@
-import { EcosystemId } from '@assay/api';
-import { ECOSYSTEMS } from '@assay/domain';
+import { AnyEcosystem, type EcosystemId } from '@assay/api';
+import { osvNameOf } from '@assay/domain';
 import { setting } from '@assay/runtime';
 import { z } from 'zod';
 
@@ -30,4 +30,4 @@ export const nameListUrls = (
 });
 
 /** The folders of OSV's bucket that Assay reads: one per ecosystem, and Bitnami's advisories about products. */
-export const OSV_FOLDERS = [...EcosystemId.options.map((id) => ECOSYSTEMS[id].osvName), 'Bitnami'];
+export const OSV_FOLDERS = [...AnyEcosystem.options.map(osvNameOf), 'Bitnami'];

@@ -32,7 +32,7 @@ export interface Census {
 
 /** A record that names no ecosystem, as a withdrawn one may, counts for neither side. */
 export function countRecord(census: Census, folder: string, ecosystems: string[] = []): void {
-  if (ecosystems.some((name) => name.toLowerCase() === folder.toLowerCase())) census.own++;
+  if (ecosystems.some((name) => name.split(':')[0]?.toLowerCase() === folder.toLowerCase())) census.own++;
   else if (ecosystems.length > 0) {
     census.foreign++;
     census.example ??= ecosystems[0]?.slice(0, 40);

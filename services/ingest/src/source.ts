@@ -1,7 +1,7 @@
 import type { CompromiseEvent, RecordBody } from '@assay/contracts';
 
 /** Raise this when a format's reader changes, so that the files and live feeds that were read before are read again. */
-export const READER_VERSION = 3;
+export const READER_VERSION = 4;
 
 /** One upstream record, in Assay's own terms. */
 export interface SourceRecord {

@@ -1,4 +1,4 @@
-import { ITEM_FAILED, type CheckResult, type SbomRow, type SbomSummary } from '@assay/api';
+import { ITEM_FAILED, type CheckResult, type EcosystemId, type SbomRow, type SbomSummary } from '@assay/api';
 import { outlineOf, splitGaps, splitLines, type CheckTuple, type Outline } from '@assay/contracts';
 import { mapComponent } from '@assay/domain';
 import type { Sbom } from '@assay/inventory';
@@ -27,7 +27,7 @@ export async function report(
   const mapped = components.map(mapComponent);
   const checks = mapped
     .filter((row) => !row.outside_coverage)
-    .map(({ name, version, ecosystem }): CheckTuple => [name, version, ecosystem ?? 'product', includeCves]);
+    .map(({ name, version, ecosystem }): CheckTuple => [name, version, (ecosystem as EcosystemId | null) ?? 'product', includeCves]);
   const lines = checks.length > 0 ? splitLines(await check(checks)) : [];
 
   const summary: SbomSummary = {

@@ -1,5 +1,5 @@
 // The audit's checks. Each lists answers that cannot be right, whatever the truth is.
-import type { CheckResult } from '@assay/api';
+import { BASE_ECOSYSTEMS, type CheckResult } from '@assay/api';
 import { findProduct, PRODUCTS, productScheme } from '@assay/domain';
 import { keyOf, labelOf, type Asker } from './asker.ts';
 import type { FeedRecord, Item } from './listings.ts';
@@ -48,12 +48,13 @@ export async function readAdvisories(records: FeedRecord[], { eachAdvisory }: As
     if (advisory.malware) malware.add(id);
     const items: Item[] = [];
     for (const { product, ecosystem, record, ranges } of advisory.affected) {
-      if (record !== id) continue;
+      const base = BASE_ECOSYSTEMS.find((registry) => registry === ecosystem);
+      if (record !== id || (ecosystem && !base)) continue;
       for (const { range, problem, fixed_version } of ranges) {
         if (problem) faults.push({ kind: `${problem}_range`, key: id, example: `${product} ${range}` });
         if (fixed_version) for (const name of [id, ...advisory.aliases]) namedFixes.add(`${product} ${name}`);
         for (const [, version = ''] of range.matchAll(/[<>=]+(\S+)/g))
-          items.push({ product, ecosystem: ecosystem ?? undefined, version });
+          items.push({ product, ecosystem: base, version });
       }
     }
     if (advisory.actively_exploited || items.some(({ product }) => !product.includes(':') && findProduct(product)))

@@ -1,9 +1,9 @@
 // What the feeds say, read here and not by ingest, so that a record which ingest misreads shows as a difference.
 import { join } from 'node:path';
 import type { EcosystemId } from '@assay/api';
-import { canonicalName, ecosystemOfOsv, parseCpe, slugsOf } from '@assay/domain';
+import { canonicalName, parseCpe, slugsOf } from '@assay/domain';
 import { npmHighImpact } from 'npm-high-impact';
-import { feedFiles, textOf, zipTexts, type RawOsv } from '../lib/raw-feeds.ts';
+import { baseEcosystemOf, feedFiles, textOf, zipTexts, type RawOsv } from '../lib/raw-feeds.ts';
 
 export interface Item {
   product: string;
@@ -67,7 +67,7 @@ function fromOsv({ id, aliases, affected = [] }: RawOsv): FeedRecord {
   const record: FeedRecord = { id, aliases: aliases ?? [], source: 'osv', listings: [], subjects: [] };
   for (const { package: named, versions, ranges } of affected) {
     if (!named) continue;
-    const ecosystem = ecosystemOfOsv(named.ecosystem);
+    const ecosystem = baseEcosystemOf(named.ecosystem);
     if (named.ecosystem === 'Bitnami') record.source = 'bitnami';
     const products = ecosystem
       ? [canonicalName(ecosystem, named.name)]

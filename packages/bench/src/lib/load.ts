@@ -1,7 +1,7 @@
 import { request } from 'node:http';
-import type { CheckItem } from '@assay/api';
 import type { RawHead } from '@assay/testing';
 import autocannon from 'autocannon';
+import type { NamedCheck } from './workload.ts';
 
 export interface Target {
   url: string;
@@ -27,13 +27,13 @@ export const quantile = (values: number[], share: number) =>
   Float64Array.from(values).sort()[Math.floor(values.length * share)] ?? NaN;
 export const median = (values: number[]) => quantile(values, 0.5);
 
-export const singleRequests = (items: CheckItem[]): autocannon.Request[] =>
+export const singleRequests = (items: NamedCheck[]): autocannon.Request[] =>
   items.map(({ product, version, ecosystem }) => ({
     method: 'GET',
     path: `/v1/check?${new URLSearchParams({ product, version, ...(ecosystem && { ecosystem }) }).toString()}`,
   }));
 
-export const batchRequests = (items: CheckItem[]): autocannon.Request[] =>
+export const batchRequests = (items: NamedCheck[]): autocannon.Request[] =>
   Array.from({ length: items.length / 100 }, (_, at) => ({
     method: 'POST',
     path: '/v1/check/batch',

@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, inflateRawSync } from 'node:zlib';
+import { BASE_ECOSYSTEMS } from '@assay/api';
+import { ecosystemOfOsv } from '@assay/domain';
 import yauzl from 'yauzl';
 
 /** As much of an OSV record as the measurements look at. They read it themselves, so as not to trust ingest. */
@@ -50,3 +52,6 @@ export async function readOsv(feeds: string, ecosystem: 'npm' | 'PyPI'): Promise
   for await (const text of zipTexts(`${feeds}/osv/${ecosystem}/all.zip`)) records.push(JSON.parse(text) as RawOsv);
   return records;
 }
+
+/** npm or PyPI, by OSV's name for it. */
+export const baseEcosystemOf = (osvName: string) => BASE_ECOSYSTEMS.find((id) => id === ecosystemOfOsv(osvName));

@@ -1,9 +1,16 @@
 import { join } from 'node:path';
-import type { CheckItem } from '@assay/api';
+import type { EcosystemId } from '@assay/api';
 import { parseCpe, slugsOf } from '@assay/domain';
 import { npmHighImpact } from 'npm-high-impact';
 import { seeded } from './random.ts';
 import { feedFiles, readOsv, textOf } from './raw-feeds.ts';
+
+/** A check by name, which the release understands too. */
+export interface NamedCheck {
+  product: string;
+  version: string;
+  ecosystem?: EcosystemId | null;
+}
 
 type Versions = Map<string, string[]>;
 
@@ -49,9 +56,9 @@ function productVersions(feeds: string) {
  */
 export async function workload(feeds: string) {
   const random = seeded(1);
-  const drawFrom = (versions: Versions, ecosystem?: CheckItem['ecosystem']) => {
+  const drawFrom = (versions: Versions, ecosystem?: NamedCheck['ecosystem']) => {
     const entries = [...versions];
-    return (): CheckItem => {
+    return (): NamedCheck => {
       const [product, known] = random.pick(entries);
       return { product, version: random.pick(known), ecosystem };
     };
@@ -61,15 +68,15 @@ export async function workload(feeds: string) {
   const { products, slugs } = productVersions(feeds);
   const npm = drawFrom(await packageVersions(feeds, 'npm'), 'npm');
   const pypi = drawFrom(await packageVersions(feeds, 'PyPI'), 'pypi');
-  const popular = (): CheckItem => ({ product: random.pick(npmHighImpact), version: anyVersion(), ecosystem: 'npm' });
-  const unknown = (): CheckItem => ({
+  const popular = (): NamedCheck => ({ product: random.pick(npmHighImpact), version: anyVersion(), ecosystem: 'npm' });
+  const unknown = (): NamedCheck => ({
     product: `${word()}-${word()}-${word()}`,
     version: anyVersion(),
     ecosystem: random.pick(['npm', 'pypi'] as const),
   });
 
-  const drawing = (shares: [count: number, draw: () => CheckItem][]) =>
-    shares.flatMap(([count, draw]) => Array<() => CheckItem>(count).fill(draw));
+  const drawing = (shares: [count: number, draw: () => NamedCheck][]) =>
+    shares.flatMap(([count, draw]) => Array<() => NamedCheck>(count).fill(draw));
   const ofPackages = drawing([
     [5, npm],
     [5, pypi],

@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { MAX_BATCH_ITEMS, type BatchResponse, type CheckItem } from '@assay/api';
+import { MAX_BATCH_ITEMS, type BatchResponse } from '@assay/api';
 import { singleRequests } from '../lib/load.ts';
 import type { Scoreboard } from '../lib/scoreboard.ts';
 import type { Side, Sides } from './sides.ts';
+import type { NamedCheck } from '../lib/workload.ts';
 
 /** These say when a stack imported its feeds, so they differ between two stacks. */
 const IMPORT_TIMES = /"(last_updated|ingested_at|first_served_at)":"[^"]+"/g;
@@ -39,7 +40,7 @@ function comparison(sides: Sides) {
 }
 
 /** Sends every check in a batch, and every tenth by itself too. Every other batch asks for its CVEs. */
-export async function compareChecks(sides: Sides, items: CheckItem[], board: Scoreboard): Promise<void> {
+export async function compareChecks(sides: Sides, items: NamedCheck[], board: Scoreboard): Promise<void> {
   const { counts, compare } = comparison(sides);
   const kinds = new Map<string, number>();
   for (let at = 0; at < items.length; at += MAX_BATCH_ITEMS) {

@@ -1,12 +1,13 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { MAX_SBOM_BYTES, type CheckItem } from '@assay/api';
+import { MAX_SBOM_BYTES } from '@assay/api';
 import { cycloneDx, purlOf, scratchDir } from '@assay/testing';
 import { alternate, failuresIn, load, median, medianOf, send, timed, type Target } from '../lib/load.ts';
 import { osvScanner } from '../lib/osv-scanner.ts';
 import { CONNECTIONS, type Setting } from './setting.ts';
+import type { NamedCheck } from '../lib/workload.ts';
 
-const documentOf = (items: CheckItem[]) =>
+const documentOf = (items: NamedCheck[]) =>
   cycloneDx(items.map(({ ecosystem, product, version }) => purlOf(ecosystem ?? 'npm', product, version)));
 
 async function post(target: Target, body: Buffer): Promise<void> {

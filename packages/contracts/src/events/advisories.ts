@@ -23,6 +23,10 @@ export const Span = z.object({
   platforms: z.array(z.string()).optional(),
   /** The CNA's own claim, in a record that has NVD's configuration too. */
   cna: z.boolean().optional(),
+  /** How a distribution rates the flaw in this release: `unimportant`, `low`, `medium`, `high` or `critical`. */
+  urgency: z.string().optional(),
+  /** The fix is only for subscribers to this. */
+  subscription: z.string().optional(),
 });
 export type Span = z.infer<typeof Span>;
 
@@ -40,6 +44,10 @@ export const Facts = z.object({
   /** `nvd`, `cna`, `bitnami`, `starter`, or an OSV id's prefix in lower case, such as `ghsa`. */
   source: z.string(),
   aliases: z.array(z.string()).optional(),
+  /** The CVEs that a distribution's record is about. An erratum may fix many, which stay separate flaws. */
+  upstream: z.array(z.string()).optional(),
+  /** The record only informs, as `unmaintained` or `unsound` do. */
+  notice: z.string().optional(),
   cvss: Cvss.optional(),
   /** The source's own severity word, in lower case. */
   label: z.string().optional(),
@@ -60,7 +68,7 @@ export const Facts = z.object({
 });
 export type Facts = z.infer<typeof Facts>;
 
-/** By subject: `cpe:vendor:product`, `bitnami:name` or `<ecosystem>:name`. */
+/** By subject: `cpe:vendor:product`, `bitnami:name`, `<registry>:name` or `<distribution>:<release>/name`. */
 const Affected = z.array(z.object({ subject: z.string(), spans: z.array(Span) }));
 
 export const Advisory = z.object({

@@ -9,11 +9,15 @@ const MIB = 1024 * 1024;
 export const ANSWER_LIMITS = { explained: 100 * MIB, whole: 500 * MIB };
 export const ANSWER_TOO_LARGE = `The answer would be larger than the limit of ${ANSWER_LIMITS.whole / MIB} MiB. Send fewer items, or leave out include=cves.`;
 
-/** One check on the bus: product, version, where to look (null: everywhere), and whether to include per-CVE records. */
+/**
+ * One check on the bus: product, version, where to look (null: everywhere), and whether to include per-CVE records.
+ * With `purl`, the product is a package URL, and the version is empty unless the URL has none. `root` is the same, for
+ * the component that an SBOM is about, which may be a project that only shares its name with a published package.
+ */
 export const CheckTuple = z.tuple([
   z.string(),
   z.string(),
-  z.enum([...EcosystemId.options, 'product']).nullable(),
+  z.enum([...EcosystemId.options, 'product', 'purl', 'root']).nullable(),
   z.boolean(),
 ]);
 export type CheckTuple = z.infer<typeof CheckTuple>;

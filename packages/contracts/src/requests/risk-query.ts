@@ -18,6 +18,9 @@ export const riskQuery = {
   check: operation('risk-query.check', z.array(CheckTuple), Bytes),
   /** Replies with a line per batch: its whole response as JSON. */
   batches: operation('risk-query.batches', z.array(z.array(CheckTuple)), Bytes),
+  /** The same two, for checks that only some replicas may understand. The first release refuses a message with one. */
+  checkAny: operation('risk-query.check-any', z.array(CheckTuple), Bytes),
+  batchesAny: operation('risk-query.batches-any', z.array(z.array(CheckTuple)), Bytes),
   /** Replies as `check` does, with `null` also for a result that no longer fits its gap. `brief` leaves out findings' text. */
   fill: operation('risk-query.fill', z.object({ gaps: z.array(Gap), brief: z.boolean() }), Bytes),
   cve: operation('risk-query.cve', z.object({ id: z.string() }), CveRecord.nullable()),

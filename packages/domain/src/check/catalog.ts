@@ -1,4 +1,5 @@
-import type { EcosystemId } from '@assay/api';
+import type { AnyEcosystem, EcosystemId } from '@assay/api';
+import type { Releases } from '../distros/releases.ts';
 import type { NameIndex } from '../names/integrity/name-index.ts';
 import type { ProductNames } from '../names/namesakes.ts';
 
@@ -14,6 +15,8 @@ export interface Registry {
   exists(name: string): boolean | undefined;
   /** Known packages whose canonical names have capitals, by their names in lower case. */
   capitalised: ReadonlyMap<string, string>;
+  /** Packages with advisories, by the name that a generator would guess for them. */
+  guessed: ReadonlyMap<string, string>;
 }
 
 /** Which names have data, and how much data is loaded. It is all that `resolve` reads. */
@@ -21,9 +24,12 @@ export interface Catalog {
   subjects: ReadonlyMap<string, Records>;
   productNames: Pick<ProductNames, 'namesakes' | 'longerNames'>;
   registries: Record<EcosystemId, Registry>;
+  releases: Pick<Releases, 'covered'>;
   dataset: {
     /** The data is the built-in sample. */
     starter: boolean;
-    advisoriesLoaded: Record<EcosystemId, boolean>;
+    advisoriesLoaded: Record<AnyEcosystem, boolean>;
+    /** A feed about products is being added, so only a part of it may be there. */
+    productsLoading: boolean;
   };
 }

@@ -7,7 +7,7 @@ import { chooseProduct, chooseRegistry, findRivals, type Evaluate, type LoadedCa
 import { evaluate } from './evaluate.ts';
 import { API_POLICY, judge } from './judge.ts';
 import { BEHIND_NOTE, noteFor } from './notes.ts';
-import type { CheckRequest } from './resolve.ts';
+import type { CheckRequest } from './request.ts';
 import { toResult, type Provenance } from './result.ts';
 
 export interface CheckContext {

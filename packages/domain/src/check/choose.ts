@@ -1,9 +1,10 @@
 // Which of the things that a name may mean answers for it.
 import { RiskState } from '@assay/api';
 import { ECOSYSTEMS } from '../ecosystems/index.ts';
+import { isDistro } from '../ecosystems/osv-names.ts';
 import type { Evaluation, Rival } from './evaluate.ts';
 import type { PackageData } from './package-data.ts';
-import type { Candidate } from './resolve.ts';
+import type { Candidate } from './candidate.ts';
 
 /** A candidate and its target's data, which is undefined when it has no target. */
 export interface LoadedCandidate {
@@ -64,7 +65,7 @@ export function chooseProduct(namesakes: LoadedCandidate[]): LoadedCandidate | u
  * flaws than the product is only a part of it, or an abandoned name.
  */
 function isSameSoftware({ candidate: { ecosystem }, data }: LoadedCandidate, other: PackageData): boolean {
-  if (ecosystem === null) return false;
+  if (ecosystem === null || isDistro(ecosystem)) return false;
   if (other.runsOn === ECOSYSTEMS[ecosystem].cpeTarget) return true;
   const own = data?.cves() ?? new Set();
   return 2 * own.size >= other.cves().size && [...other.cves()].some((cve) => own.has(cve));

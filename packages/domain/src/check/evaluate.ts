@@ -1,9 +1,9 @@
-import type { SupplyChain, Typosquat } from '@assay/api';
+import type { CheckResult, SupplyChain, Typosquat } from '@assay/api';
 import { assess, type Assessment } from '../risk/assess.ts';
 import { buildTimeline } from '../risk/timeline.ts';
 import { semver } from '../versions/semver.ts';
 import type { PackageData } from './package-data.ts';
-import type { Candidate } from './resolve.ts';
+import type { Candidate } from './candidate.ts';
 
 /** Other software of the same name that may be what the user means, and that Assay cannot clear at this version. */
 export interface Rival {
@@ -27,7 +27,7 @@ export type Evaluation = {
   note: string | undefined;
 } & (
   | { coverage: 'full' | 'partial'; assessment: Assessment }
-  | { coverage: 'none'; reason: 'unknown_product' | 'unrecognized_version' }
+  | { coverage: 'none'; reason: NonNullable<CheckResult['reason']> }
 );
 
 const NO_ADVISORIES = {
@@ -41,12 +41,12 @@ const NO_ADVISORIES = {
  * without a target. A caller may pass an `assessSegment` that remembers its results.
  */
 export function evaluate(
-  { incomplete, lookAlike, rank }: Candidate,
+  { incomplete, lookAlike, rank, gap, distribution, epochUnknown }: Candidate,
   version: string,
   data: PackageData | undefined,
   assessSegment = assess,
 ): Evaluation {
-  if (!data) return { coverage: 'none', reason: 'unknown_product', incident: null, lookAlike, note: undefined };
+  if (!data) return { coverage: 'none', reason: gap?.reason ?? 'unknown_product', incident: null, lookAlike, note: undefined };
   const { index, incidents } = data;
   const incident = incidents?.supplyChain(version) ?? null;
   const compromised = incident?.compromised ?? false;
@@ -55,7 +55,7 @@ export function evaluate(
   const droppedBy = compromised ? undefined : incidents?.droppedBy(version);
   const onlyMalware = incidents !== undefined && data.advisories === 0 && rank === Infinity;
 
-  const located = index.locate(version);
+  const located = index.locate(distribution?.source_version ?? version, epochUnknown);
   // Malware is reported even when its version cannot be compared with the advisories.
   const location = !located.timeline && compromised ? NO_ADVISORIES : located;
   const { note } = location;

@@ -1,21 +1,24 @@
 // A result's note: how the name and the version were read, why `allow` is withheld, and what to do about it.
-import { ECOSYSTEM_TITLES } from '@assay/api';
+import { isBaseEcosystem, TITLES, type AnyEcosystem } from '@assay/api';
 import { findProgram } from '../names/products.ts';
 import { joinNotes } from '../risk/version-index.ts';
 import { isPrinted, suiteNamesIn } from '../versions/printed.ts';
 import type { Evaluation } from './evaluate.ts';
 import type { Judgement } from './judge.ts';
-import type { Candidate, CheckRequest } from './resolve.ts';
+import type { Candidate } from './candidate.ts';
+import type { CheckRequest } from './request.ts';
 
 const MAX_NAMED = 3;
 
 const either = (names: string[]) => names.slice(0, MAX_NAMED).join(' or ');
 
+export const notLoaded = (ecosystem: AnyEcosystem) => `${TITLES[ecosystem]}'s advisories are not loaded. Import them.`;
+
 function aboutName({ namesake, ecosystem, target, suggestions }: Candidate, { rivals, coverage }: Evaluation) {
   // Without `rivals`, no product shares the name.
   if (!target || !rivals) return undefined;
   const [meaning, confirm] = ecosystem
-    ? [`the ${ECOSYSTEM_TITLES[ecosystem]} package`, `give ecosystem=${ecosystem}`]
+    ? [`the ${TITLES[ecosystem]} package`, `give ecosystem=${ecosystem}`]
     : [namesake?.product.slug, `ask for ${namesake?.product.slug}`];
   const reading = `The name is read as ${meaning}.`;
 
@@ -28,13 +31,23 @@ function aboutName({ namesake, ecosystem, target, suggestions }: Candidate, { ri
   return namesake && reading;
 }
 
-function notCovered({ product, namesake, isPackage, ecosystem, alsoIn, suggestions }: Candidate): string {
+/** Why no match does not mean safe. */
+function aboutIncomplete({ gap, ecosystem }: Candidate, starter: boolean): string {
+  if (gap) return gap.note;
+  if (starter) return 'Only the starter set of sample data is loaded. Import the feeds.';
+  return ecosystem ? notLoaded(ecosystem) : 'Advisories about products are still being loaded. Try again shortly.';
+}
+
+function notCovered({ gap, product, namesake, isPackage, ecosystem, alsoIn, suggestions }: Candidate): string {
+  if (gap) return gap.note;
   if (product && alsoIn[0])
     return `No data is loaded for the product ${product}. If you mean the package, give ecosystem=${alsoIn[0]}.`;
   if (suggestions.length > 0 && !namesake)
     return `Assay cannot tell what this name means. If it is ${either(suggestions)}, ask for that.`;
   if (product) return `No data is loaded for ${product}. Look it up in its maker's own advisories.`;
-  if (isPackage && ecosystem) return `${ECOSYSTEM_TITLES[ecosystem]}'s advisories are not loaded. Import them.`;
+  if (isPackage && ecosystem) return notLoaded(ecosystem);
+  if (ecosystem && !isBaseEcosystem(ecosystem))
+    return `No ${TITLES[ecosystem]} advisory names this package. If you are sure of its whole name, ask by purl.`;
   return ecosystem
     ? 'This package has no advisory and is on no popularity list, so Assay cannot vouch for it. Check its spelling and its publisher.'
     : 'No product or monitored package has this name. Check its spelling, or find its vendor:product in /v1/products.';
@@ -56,10 +69,9 @@ function aboutVerdict(candidate: Candidate, evaluation: Evaluation, rule: Judgem
   const { unconfirmedAdvisories } = evaluation.assessment;
   if (rule === 'clear' && unconfirmedAdvisories.length > 0)
     return `No range matches or clears this version in ${unconfirmedAdvisories.slice(0, MAX_NAMED).join(' and ')}.`;
-  if (rule !== 'not_covered') return undefined;
-  return starter || !candidate.ecosystem
-    ? 'Only the starter set of sample data is loaded. Import the feeds.'
-    : `${ECOSYSTEM_TITLES[candidate.ecosystem]}'s advisories are not loaded. Import them.`;
+  // With the starter set, `dataset` says that there may be more findings.
+  const saysPartial = rule === 'not_covered' || (evaluation.coverage === 'partial' && !starter);
+  return saysPartial ? aboutIncomplete(candidate, starter) : undefined;
 }
 
 /** For a program's output that could not be answered, when it names another product than the one that was asked. */
@@ -85,5 +97,5 @@ export const noteFor = (
   aboutOutput(candidate, evaluation, request) ??
   joinNotes(
     joinNotes(aboutName(candidate, evaluation), evaluation.note),
-    aboutVerdict(candidate, evaluation, rule, starter),
+    joinNotes(aboutVerdict(candidate, evaluation, rule, starter), candidate.caveat),
   );

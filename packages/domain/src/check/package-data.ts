@@ -1,23 +1,27 @@
-import type { EcosystemId } from '@assay/api';
+import type { DistroId, EcosystemId } from '@assay/api';
 import type { Claim } from '../incidents/claim.ts';
 import { compileIncidents, type Incidents } from '../incidents/supply-chain.ts';
 import type { Product } from '../names/products.ts';
+import { buildDistroIndex } from '../risk/distro-index.ts';
 import { buildPackageIndex } from '../risk/package-index.ts';
 import { buildProductIndex } from '../risk/product-index.ts';
 import type { VersionIndex } from '../risk/version-index.ts';
 import { cvesOf, idsOf, type AffectedEntry, type Signals, type StoredFacts } from '../risk/vulnerability.ts';
 
 /** A product or a package. `key` is `product:` and the slug, or the package's subject. */
-export type Target = { key: string; product: Product } | { key: string; ecosystem: EcosystemId; popular: boolean };
+export type Target =
+  | { key: string; product: Product }
+  | { key: string; ecosystem: EcosystemId; popular: boolean }
+  | { key: string; distro: DistroId; subjects: string[] };
 
 export const productKey = (slug: string) => `product:${slug}`;
-export const subjectsOf = (target: Target) => ('product' in target ? target.product.subjects : [target.key]);
+export const subjectsOf = (target: Target) => 'product' in target ? target.product.subjects : 'distro' in target ? target.subjects : [target.key];
 
 /** The records that are stored under one subject. */
 export interface SubjectRecords {
   entries: AffectedEntry[];
   claims: Claim[];
-  /** NVD's facts for the CVEs that the entries name as aliases. */
+  /** NVD's facts for the CVEs that the entries name, or failing a vector there, a distribution's vector. */
   nvd: StoredFacts[];
 }
 
@@ -57,6 +61,8 @@ export function compilePackageData(
   };
   if ('product' in target)
     return { ...common, index: buildProductIndex(target.product, entries, signals), incidents: undefined };
+  if ('distro' in target)
+    return { ...common, index: buildDistroIndex(target.distro, entries, signals), incidents: undefined };
 
   const claims = records.flatMap((part) => part.claims);
   const incidents = claims.length > 0 ? compileIncidents(target.ecosystem, claims, target.popular) : undefined;

@@ -1,6 +1,7 @@
-import type { CheckResult, EcosystemId, SupplyChain } from '@assay/api';
+import type { AnyEcosystem, CheckResult, SupplyChain } from '@assay/api';
 import type { Evaluation } from './evaluate.ts';
-import type { Candidate, CheckRequest } from './resolve.ts';
+import type { Candidate } from './candidate.ts';
+import type { CheckRequest } from './request.ts';
 
 /** The state of the feeds on which one kind of answer rests. */
 export interface Freshness {
@@ -12,7 +13,7 @@ export interface Freshness {
 /** What a result says about the data that it comes from. */
 export interface Provenance {
   starter: boolean;
-  freshness: Record<EcosystemId | 'product', Freshness>;
+  freshness: Record<AnyEcosystem | 'product', Freshness>;
   /** When the service first could answer at all. No incident was served before then. */
   servedSince: string;
 }
@@ -61,8 +62,9 @@ export function toResult(
     supply_chain: servedNoEarlierThan(dataset.servedSince, evaluation.incident),
     compromised_versions: evaluation.compromisedVersions,
     ecosystem: candidate.ecosystem,
+    distribution: candidate.distribution,
     also_in: candidate.alsoIn,
-    supply_chain_monitored: candidate.target !== undefined && candidate.ecosystem !== null,
+    supply_chain_monitored: candidate.target !== undefined && 'ecosystem' in candidate.target,
     typosquat: evaluation.lookAlike,
     dataset: dataset.starter ? ('starter' as const) : undefined,
   } satisfies Record<keyof CheckResult, unknown>;

@@ -3,14 +3,15 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { check } from '../check/check.ts';
 import { compilePackageData } from '../check/package-data.ts';
+import { requestOf } from '../check/request.ts';
 import { resolve } from '../check/resolve.ts';
 import { applyToClaim } from '../incidents/claim.ts';
 import { readCompromise } from '../incidents/event.ts';
 import { buildNameIndex } from '../names/integrity/name-index.ts';
 import { canonicalName, packageSubject, splitSubject } from '../names/packages.ts';
 import { spansOfEvents } from '../ranges/osv-events.ts';
-import { mapComponent } from '../sbom/mapping.ts';
-import { ecosystemOfOsv, ECOSYSTEMS, perEcosystem } from './index.ts';
+import { ECOSYSTEMS, perEcosystem } from './index.ts';
+import { ecosystemOfOsv } from './osv-names.ts';
 
 const TIME = '2025-01-01T00:00:00.000Z';
 const SEEDED = { seed: 1, numRuns: 300 };
@@ -19,7 +20,7 @@ test('the table has exactly the ecosystems that the API names', () => {
   expect(Object.keys(ECOSYSTEMS).sort()).toEqual(EcosystemId.options.toSorted());
 });
 
-describe.each(Object.entries(ECOSYSTEMS))('%s', (id, { example, scheme, osvName, answersBareNames, nameRules }) => {
+describe.each(Object.entries(ECOSYSTEMS))('%s', (id, { example, scheme, osvName, answersBareNames, nameForm, nameRules }) => {
   const { name, spellings, purl, versions } = example;
   const [low, middle, high] = versions;
 
@@ -28,10 +29,10 @@ describe.each(Object.entries(ECOSYSTEMS))('%s', (id, { example, scheme, osvName,
     const catalog = {
       subjects: new Map([[packageSubject(id, name), claims.length > 0 ? 'incidents' : 'advisories']]),
       productNames: { namesakes: () => [] },
-      registries: perEcosystem(() => ({ popular: new Map(), capitalised: new Map(), exists: () => undefined })),
+      registries: perEcosystem(() => ({ popular: new Map(), capitalised: new Map(), guessed: new Map(), exists: () => undefined })),
       dataset: { starter: false, advisoriesLoaded: perEcosystem(() => true) },
     };
-    const request = { name: typed, version, scope, includeCves: false };
+    const request = requestOf([typed, version, scope, false]);
     const signals = { exploited: () => false, epss: () => undefined };
     const loaded = resolve(request, catalog).map((candidate) => ({
       candidate,
@@ -64,9 +65,16 @@ describe.each(Object.entries(ECOSYSTEMS))('%s', (id, { example, scheme, osvName,
 
   test("OSV's name and the purl lead to this ecosystem and no other", () => {
     expect([ecosystemOfOsv(osvName), ecosystemOfOsv(osvName.toUpperCase())]).toEqual([id, id]);
-    const row = mapComponent({ ref: null, name: '', version: null, purl: `${purl}@${encodeURIComponent(middle)}` });
-    expect(row).toMatchObject({ ecosystem: id, version: middle, outside_coverage: false });
-    expect(canonicalName(id, row.name)).toBe(name);
+    const result = checkWith(flawed, `${purl}@${encodeURIComponent(middle)}`, '', 'purl');
+    expect(result).toMatchObject({ ecosystem: id, version: middle, verdict: 'block' });
+    expect(canonicalName(id, result.product)).toBe(name);
+  });
+
+  test('a package with no advisory is cleared by its purl alone, and only with a whole name', () => {
+    expect(checkWith(flawed, `${purl}x`, middle, 'purl')).toMatchObject({ verdict: 'allow', cve_ids: [] });
+    expect(checkWith(flawed, `${name}x`, middle)).toMatchObject({ verdict: 'unknown', reason: 'unknown_product' });
+    expect(checkWith(flawed, `${purl}%20x`, middle, 'purl').note).toMatch(/^This is not a whole/);
+    expect(nameForm.example).toMatch(nameForm.pattern);
   });
 
   test('an advisory blocks the versions in its range, under every spelling', () => {

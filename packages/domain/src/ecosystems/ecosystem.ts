@@ -1,4 +1,4 @@
-import type { Purl } from '../sbom/purl.ts';
+import type { Purl } from '@assay/api';
 import type { Scheme } from '../versions/scheme.ts';
 
 /** How look-alike names are judged in one registry. */
@@ -25,11 +25,22 @@ export interface Ecosystem {
   otherNames?: string[];
   /** CPE's `target_sw` for its packages. */
   cpeTarget: string;
-  purl: { type: string; packageName(purl: Purl): string };
+  purl: {
+    type: string;
+    packageName(purl: Purl): string;
+    /** The names that the purl may mean, likeliest first. One is taken when it has records. */
+    otherNames?(purl: Purl): string[];
+  };
   /** The one spelling under which a package is stored. `name` has no white space around it. */
   canonicalName(name: string): string;
   /** Whether a check that names no ecosystem looks here. Turning it on changes answers that clients already get. */
   answersBareNames: boolean;
+  /** The form of a whole name. A name outside it is never cleared for having no advisory. */
+  nameForm: { pattern: RegExp; example: string };
+  /** The name that a generator makes up for this package when it cannot find the whole one. */
+  guessedName?(name: string): string;
+  /** Whether a range with no end is closed from what else is said of the flaw, and year versions are kept apart. */
+  repairsRanges?: true;
   /** Whether a version is an empty release that the registry publishes in place of removed malware. */
   isPlaceholder?(version: string): boolean;
   /** Without them, no name is reported as a look-alike. */

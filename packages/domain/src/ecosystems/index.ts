@@ -10,8 +10,3 @@ export const perEcosystem = <Value>(valueOf: (ecosystem: EcosystemId) => Value) 
 
 export const ecosystemOfPurl = (type: string) => EcosystemId.options.find((id) => ECOSYSTEMS[id].purl.type === type);
 
-export const ecosystemOfOsv = (name: string) =>
-  EcosystemId.options.find((id) => ECOSYSTEMS[id].osvName.toLowerCase() === name.toLowerCase());
-
-/** The name of the feed that holds one of OSV's folders. */
-export const osvFeed = (osvName: string) => `osv-${osvName.toLowerCase()}`;

@@ -1,7 +1,10 @@
+import type { Purl } from '@assay/api';
 import { semver } from '../versions/semver.ts';
 import type { Ecosystem } from './ecosystem.ts';
 
 const LANGUAGE = ['nodejs', 'node', 'js', 'npm'];
+
+const packageName = ({ namespace, name }: Purl) => (namespace ? `@${namespace.replace(/^@/, '')}/${name}` : name);
 
 export const npm: Ecosystem = {
   scheme: semver,
@@ -9,13 +12,12 @@ export const npm: Ecosystem = {
   osvName: 'npm',
   otherNames: ['npmjs', 'node', 'nodejs', 'javascript'],
   cpeTarget: 'node.js',
-  purl: {
-    type: 'npm',
-    packageName: ({ namespace, name }) => (namespace ? `@${namespace.replace(/^@/, '')}/${name}` : name),
-  },
+  purl: { type: 'npm', packageName, otherNames: (purl) => [packageName(purl), packageName(purl).toLowerCase()] },
   // Names are case-sensitive: `JSONStream` and `jsonstream` are two packages.
   canonicalName: (name) => name,
+  nameForm: { pattern: /^(@[\w.~-]+\/)?[\w.~'!()*-]+$/, example: '@babel/core' },
   answersBareNames: true,
+  repairsRanges: true,
   isPlaceholder: (version) => /^v?0\.0\.\d+-security(\.\d+)?$/.test(version.trim()),
   // npm's top ranks are full of small dependencies that nobody types, so rank says less here.
   nameRules: { prefixes: LANGUAGE, suffixes: LANGUAGE, habitualSuffix: 'js', editWeight: 0, rankWeight: 0.65 },

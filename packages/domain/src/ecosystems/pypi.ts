@@ -12,7 +12,9 @@ export const pypi: Ecosystem = {
   purl: { type: 'pypi', packageName: ({ name }) => name },
   // PEP 503.
   canonicalName: (name) => name.toLowerCase().replace(/[-_.]+/g, '-'),
+  nameForm: { pattern: /^[\w.-]+$/, example: 'requests' },
   answersBareNames: true,
+  repairsRanges: true,
   // PyPI has no scopes, so more of its honest names lie one edit apart.
   nameRules: { prefixes: LANGUAGE, suffixes: LANGUAGE, editWeight: -0.25, rankWeight: 1.3 },
   example: {

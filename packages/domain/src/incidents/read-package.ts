@@ -1,7 +1,6 @@
 // Reads `package` as pipelines write it: often copied from a manifest, an address or a command.
-import type { EcosystemId } from '@assay/api';
+import { decodePercents, parsePurl, type EcosystemId } from '@assay/api';
 import { ECOSYSTEMS } from '../ecosystems/index.ts';
-import { decodePercents, parsePurl } from '../sbom/purl.ts';
 import { unquoted } from './read-scope.ts';
 
 /** `name@1.0.0`, `name==1.0.0` or `name 1.0.0`, each with or without extras as in `name[dev]`. */

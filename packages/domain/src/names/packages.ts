@@ -3,7 +3,10 @@ import { ECOSYSTEMS } from '../ecosystems/index.ts';
 
 export const canonicalName = (ecosystem: EcosystemId, name: string) => ECOSYSTEMS[ecosystem].canonicalName(name.trim());
 
-/** A subject is what advisories are filed under: `<ecosystem>:name`, `cpe:vendor:product` or `bitnami:name`. */
+/**
+ * A subject is what advisories are filed under: `<registry>:name`, `<distribution>:<release>/name`,
+ * `cpe:vendor:product` or `bitnami:name`.
+ */
 export const packageSubject = (ecosystem: EcosystemId, name: string) =>
   `${ecosystem}:${canonicalName(ecosystem, name)}`;
 

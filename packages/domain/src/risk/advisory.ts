@@ -1,13 +1,16 @@
 import { EcosystemId, type AdvisoryRecord } from '@assay/api';
 import type { Advisory, Span } from '@assay/contracts';
+import { splitRelease } from '../distros/releases.ts';
+import { DISTROS } from '../distros/table.ts';
 import { ECOSYSTEMS } from '../ecosystems/index.ts';
+import { isDistro } from '../ecosystems/osv-names.ts';
 import { splitSubject } from '../names/packages.ts';
 import { productsOf, type Product } from '../names/products.ts';
 import { describeSpan, toInterval, withUpdate } from '../ranges/span.ts';
 import { productScheme } from '../versions/product.ts';
 import type { Scheme } from '../versions/scheme.ts';
 import { describeFlaw, platformConditions } from './details.ts';
-import { toVulnerability, type AffectedEntry, type Signals } from './vulnerability.ts';
+import { cvesOf, idsOf, toVulnerability, type AffectedEntry, type Signals } from './vulnerability.ts';
 
 const MAX_REFERENCES = 30;
 
@@ -33,6 +36,10 @@ function affectedBy({ facts, affected, malicious = [] }: StoredAdvisory): Adviso
       return [
         { product: name, ecosystem, ...from, ranges: spans.map((span) => toRange(span, ECOSYSTEMS[ecosystem].scheme)) },
       ];
+    if (isDistro(kind)) {
+      const [release, product] = splitRelease(name);
+      return [{ product, ecosystem: kind, release, ...from, ranges: spans.map((span) => toRange(span, DISTROS[kind].scheme)) }];
+    }
     return productsOf(subject).map(({ slug, rules: { form = {} } }: Product) => {
       const scheme = productScheme(form.rewrite);
       return {
@@ -60,6 +67,7 @@ export function describeAdvisory(
     description: records.map(({ details, description }) => details ?? description).find(Boolean) ?? '',
     cvss_vector: vulnerability.cvss?.vector ?? null,
     risk_state: isVulnerability ? flaw.risk_state : 'none',
+    cve_ids: vulnerability.isCve ? [id] : [...new Set(records.filter(({ facts }) => idsOf(facts).includes(id)).flatMap(({ facts }) => cvesOf(facts)))].sort(),
     malware: records.some(({ facts }) => facts.malware),
     references: [...new Set(records.flatMap(({ references }) => references ?? []))].slice(0, MAX_REFERENCES),
     affected: records.flatMap(affectedBy),

@@ -130,7 +130,10 @@ export function assess(timeline: Timeline, segment: number, { compromised, isCom
   const state = worstState(findings);
   const affected = matches.length > 0;
   const fixOutside = (ranges: SegmentRange[][]) => firstClearFix(timeline, segment, ranges, isCompromised);
-  const fixed = affected ? fixOutside(matches.map(({ ranges }) => ranges)) : null;
+  // Minor findings are seldom ever fixed, and must not hide the fix of the others.
+  const major = matches.filter(({ finding }) => !finding.vulnerability.minor);
+  const toFix = major.length > 0 ? major : matches;
+  const fixed = affected ? fixOutside(toFix.map(({ ranges }) => ranges)) : null;
   const exploited = found.some((vulnerability) => vulnerability.exploited);
   const exposed = found.some(({ vector }) => vector?.network && !vector.needsPrivileges);
 
@@ -154,7 +157,7 @@ export function assess(timeline: Timeline, segment: number, { compromised, isCom
     authentication_required: authenticationRequired(found),
     patch_available: fixed !== null,
     fixed_version: fixed,
-    fix_inferred: fixed !== null && !matches.every(namesFix),
+    fix_inferred: fixed !== null && !toFix.every(namesFix),
     safe_version: affected || compromised ? fixOutside(timeline.ranges) : null,
     confidence:
       highest(worst.map((match) => confidenceOf(match, timeline))) ??

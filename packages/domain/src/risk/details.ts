@@ -7,6 +7,9 @@ import { idsOf, type Vulnerability } from './vulnerability.ts';
 
 const DISPUTED: Condition = { kind: 'disputed', text: 'Whether this is a vulnerability is disputed.' };
 
+const NO_FIX: Condition = { kind: 'no_fix', text: 'There is no fix.' };
+const PRODUCT_SOURCES = new Set(['nvd', 'cna', 'bitnami', 'starter']);
+
 const ON_WINDOWS: Condition = { kind: 'platform', text: 'The advisory describes it on Windows.' };
 
 /** The values of CPE's edition fields that name an operating system. */
@@ -36,7 +39,7 @@ export function platformConditions(spans: Span[]): Condition[] {
 
 /** What is true of a flaw at every version. */
 export function describeFlaw(vulnerability: Vulnerability) {
-  const { id, records, severity, score, exploited, vector, epss, state } = vulnerability;
+  const { id, records, severity, score, exploited, vector, epss, state, minor } = vulnerability;
   return {
     id,
     aliases: [...new Set(records.flatMap(idsOf))].filter((alias) => alias !== id).sort(),
@@ -48,11 +51,20 @@ export function describeFlaw(vulnerability: Vulnerability) {
     epss_score: epss?.score ?? null,
     epss_percentile: epss?.percentile ?? null,
     risk_state: state,
-    conditions: records.some(({ disputed }) => disputed) ? [DISPUTED] : [],
+    conditions: [...(records.some(({ disputed }) => disputed) ? [DISPUTED] : []), ...(minor ? [minor] : [])],
   };
 }
 
-function toDetail({ vulnerability, entry, span, spans, fix }: Finding): FindingDetail {
+/** NVD leaves a range open where it does not know the end. A package's advisory does so where there is no fix. */
+function fixConditions({ entry, spans, fix }: Finding): Condition[] {
+  const subscription = spans.find((span) => span.subscription)?.subscription;
+  if (fix !== null) return subscription ? [{ kind: 'subscription', text: `The fix needs ${subscription}.` }] : [];
+  const isOpen = spans.some(({ fixed, through, exact }) => (fixed ?? through ?? exact) === undefined);
+  return isOpen && !PRODUCT_SOURCES.has(entry.facts.source) ? [NO_FIX] : [];
+}
+
+function toDetail(finding: Finding): FindingDetail {
+  const { vulnerability, entry, span, spans, fix } = finding;
   const flaw = describeFlaw(vulnerability);
   const platforms = platformConditions(spans);
   if (platforms.length === 0 && vulnerability.records.some(({ onWindows }) => onWindows)) platforms.push(ON_WINDOWS);
@@ -60,7 +72,7 @@ function toDetail({ vulnerability, entry, span, spans, fix }: Finding): FindingD
   return {
     ...flaw,
     matched: { source: span.cna ? 'cna' : entry.facts.source, record: entry.facts.id, range: describeSpan(span) },
-    conditions: [...platforms, ...flaw.conditions],
+    conditions: [...platforms, ...flaw.conditions, ...fixConditions(finding)],
     fixed_version: fix,
     references: [...references].slice(0, MAX_FINDING_REFERENCES),
   };

@@ -23,7 +23,7 @@ export function buildPackageIndex(
   signals: Signals,
   incidentFixes: string[] = [],
 ): VersionIndex {
-  const { scheme, versionHint } = ECOSYSTEMS[ecosystem];
+  const { scheme, versionHint, repairsRanges } = ECOSYSTEMS[ecosystem];
   const spans = entries.flatMap((entry) => entry.spans);
   const hasVersions = spans.some((span) => !span.unversioned);
   const literals = new Set(
@@ -33,9 +33,10 @@ export function buildPackageIndex(
     const given = constraintsOf(vulnerability);
     // NVD's text is left out, because it is often about a library that the package only bundles.
     const textFixes = vulnerability.entries.flatMap(({ facts }) => facts.textFixes ?? []);
-    return { vulnerability, all: closeOpenEnds(given, given, textFixes, scheme) };
+    return { vulnerability, all: repairsRanges ? closeOpenEnds(given, given, textFixes, scheme) : given };
   });
   const leftYears =
+    repairsRanges &&
     spans.some((span) => versionsIn(span).some(isYear)) &&
     hasLeftYears(
       known.map(({ vulnerability: { year }, all }) => ({

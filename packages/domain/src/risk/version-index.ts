@@ -9,7 +9,8 @@ export type Location = { timeline: Timeline; segment: number; note?: string } | 
 
 /** The advisories of one product or package, ready to be asked about any version. */
 export interface VersionIndex {
-  locate(version: string): Location;
+  /** With `epochUnknown`, the version of a distribution's package is compared without epochs. */
+  locate(version: string, epochUnknown?: boolean): Location;
 }
 
 const EVERYTHING: Interval = { low: LOWEST, high: HIGHEST };

@@ -1,7 +1,6 @@
-import { Name, type Component, type OutsideReason, type SbomRow } from '@assay/api';
+import { isBaseEcosystem, Name, parsePurl, type Component, type OutsideReason, type SbomRow } from '@assay/api';
 import { ecosystemOfPurl, ECOSYSTEMS } from '../ecosystems/index.ts';
 import { findProduct } from '../names/products.ts';
-import { parsePurl } from './purl.ts';
 
 const OS_PACKAGE_TYPES = new Set(['deb', 'apk', 'alpine', 'rpm', 'alpm']);
 const NO_VERSION = /^\s*(|unknown|noassertion|none)\s*$/i;
@@ -9,7 +8,8 @@ const NO_VERSION = /^\s*(|unknown|noassertion|none)\s*$/i;
 /** A component's row, without its result. The purl names the package, and the component fills in a missing version. */
 export function mapComponent(component: Component): Omit<SbomRow, 'result' | 'error'> {
   const purl = component.purl === null ? null : parsePurl(component.purl);
-  const ecosystem = (purl && ecosystemOfPurl(purl.type)) ?? null;
+  const registry = purl && ecosystemOfPurl(purl.type);
+  const ecosystem = registry && isBaseEcosystem(registry) ? registry : null;
   const version = [purl?.version, component.version].find((text) => !NO_VERSION.test(text ?? '')) ?? '';
   const checkable = ecosystem !== null || purl?.type === 'generic';
   const purlName = purl && ecosystem ? ECOSYSTEMS[ecosystem].purl.packageName(purl) : (purl?.name ?? '');

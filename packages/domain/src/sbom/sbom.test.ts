@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { parsePurl } from '@assay/api';
 import { expect, test } from 'vitest';
 import { sharedPath } from '../../../testing/src/paths.ts';
 import { canonicalName } from '../names/packages.ts';
 import { mapComponent } from './mapping.ts';
-import { parsePurl } from './purl.ts';
 
 test.each([
   ['pkg:npm/%40scope/a@1.0.0%2Bb?x=y#z', {}, { name: '@scope/a', version: '1.0.0+b', ecosystem: 'npm' }],

@@ -1,13 +1,16 @@
-import type { CheckResult, EcosystemId } from '@assay/api';
+import { EcosystemId, type AnyEcosystem, type CheckResult } from '@assay/api';
 import {
   applyToClaim,
-  buildNameIndex,
   check,
   compilePackageData,
   cvesOf,
+  isDistro,
   packageSubject,
+  perAnyEcosystem,
   perEcosystem,
   ProductNames,
+  Releases,
+  requestOf,
   resolve,
   splitSubject,
   subjectsOf,
@@ -19,6 +22,7 @@ import {
 } from '@assay/domain';
 import { fromNvd } from '../../../../services/ingest/src/formats/nvd.ts';
 import { fromOsv } from '../../../../services/ingest/src/formats/osv.ts';
+import { RegistryNames } from '../../../../services/risk-query/src/view/registry-names.ts';
 
 const TIME = '2025-01-01T00:00:00.000Z';
 const FRESH = { lastUpdated: TIME, staleAtMs: Infinity };
@@ -28,12 +32,13 @@ export interface Fixture {
   osv?: object[];
   kev?: string[];
   popular?: Partial<Record<EcosystemId, string[]>>;
+  notLoaded?: AnyEcosystem[];
 }
 
-export type Ask = (name: string, version: string, ecosystem?: EcosystemId) => CheckResult | Promise<CheckResult>;
+export type Ask = (name: string, version: string, scope?: EcosystemId | 'purl' | 'root') => CheckResult | Promise<CheckResult>;
 
 /** Raw records through ingest's readers and the stages of a check, with no database and no broker. */
-export function inProcess({ nvd = [], osv = [], kev = [], popular = {} }: Fixture): Ask {
+export function inProcess({ nvd = [], osv = [], kev = [], popular = {}, notLoaded = [] }: Fixture): Ask {
   const read = [...nvd.map(fromNvd), ...osv.map(fromOsv)];
   const advisories = read.flatMap(({ body }) => (body?.kind === 'advisory' ? [body] : []));
   const factsOf = ({ facts, description, references }: (typeof advisories)[number]): StoredFacts => ({
@@ -46,8 +51,9 @@ export function inProcess({ nvd = [], osv = [], kev = [], popular = {} }: Fixtur
     if (!stored.has(subject)) stored.set(subject, { entries: [], claims: [], nvd: [] });
     return stored.get(subject) as SubjectRecords;
   };
+  const ofNvd = new Map(advisories.filter(({ facts }) => !facts.upstream).map((advisory) => [advisory.facts.id, advisory]));
   for (const advisory of advisories) {
-    const aliased = advisories.filter((other) => other !== advisory && cvesOf(advisory.facts).includes(other.facts.id));
+    const aliased = cvesOf(advisory.facts).flatMap((cve) => (cve === advisory.facts.id && !advisory.facts.upstream ? [] : (ofNvd.get(cve) ?? [])));
     for (const { subject, spans } of advisory.affected) {
       recordsOf(subject).entries.push({ facts: factsOf(advisory), spans });
       recordsOf(subject).nvd.push(...aliased.map(factsOf));
@@ -56,28 +62,30 @@ export function inProcess({ nvd = [], osv = [], kev = [], popular = {} }: Fixtur
   for (const claim of read.flatMap(({ claims = [] }) => claims))
     recordsOf(packageSubject(claim.ecosystem, claim.package)).claims.push(applyToClaim(undefined, true, claim, TIME));
 
+  const registries = perEcosystem((id) => new RegistryNames(id));
+  for (const id of EcosystemId.options) registries[id].setPopular(popular[id] ?? []);
   const productNames = new ProductNames();
+  const releases = new Releases();
   const subjects = new Map<string, Records>();
   for (const [subject, { entries, claims }] of stored) {
     subjects.set(subject, claims.length === 0 ? 'advisories' : entries.length === 0 ? 'incidents' : 'both');
-    if (subject.startsWith('cpe:')) productNames.add(splitSubject(subject)[1]);
+    const [kind, name] = splitSubject(subject);
+    if (kind === 'cpe') productNames.add(name);
+    else if (isDistro(kind)) releases.count(subject, 1);
+    else if (kind in registries) registries[kind as EcosystemId].noteSpelling(name);
   }
   const catalog: Catalog = {
     subjects,
     productNames,
-    registries: perEcosystem((id) => ({
-      popular: new Map(popular[id]?.map((name, position) => [name, position])),
-      lookAlikes: buildNameIndex(id, popular[id] ?? []),
-      exists: () => undefined,
-      capitalised: new Map(),
-    })),
-    dataset: { starter: false, advisoriesLoaded: perEcosystem(() => true) },
+    registries,
+    releases,
+    dataset: { starter: false, productsLoading: false, advisoriesLoaded: perAnyEcosystem((id) => !notLoaded.includes(id)) },
   };
   const signals = { exploited: (cve: string) => kev.includes(cve), epss: () => undefined };
-  const dataset = { starter: false, servedSince: TIME, freshness: { product: FRESH, ...perEcosystem(() => FRESH) } };
+  const dataset = { starter: false, servedSince: TIME, freshness: { product: FRESH, ...perAnyEcosystem(() => FRESH) } };
 
-  return (name, version, ecosystem) => {
-    const request = { name, version, scope: ecosystem ?? null, includeCves: true };
+  return (name, version, scope) => {
+    const request = requestOf([name, version, scope ?? null, true]);
     const loaded = resolve(request, catalog).map((candidate) => ({
       candidate,
       data:

@@ -6,14 +6,14 @@ import { Refusal, type Call } from '../http/reply.ts';
 type Lookup = (name: string) => string | undefined;
 
 /** Ordinary parameters are validated together, so that one 422 names them all. Those with their own status follow. */
-function parameterReader({ shape }: z.ZodObject = z.object({})) {
+function parameterReader({ shape, def }: z.ZodObject = z.object({})) {
   const fields = Object.entries<z.ZodType>(shape).map(([name, schema]) => ({
     name,
     schema,
     error: PARAMETER_ERRORS[name],
   }));
   const ordinary = fields.filter(({ error }) => !error);
-  const together = z.object(Object.fromEntries(ordinary.map(({ name, schema }) => [name, schema])));
+  const together = z.object(Object.fromEntries(ordinary.map(({ name, schema }) => [name, schema]))).check(...((def.checks ?? []) as z.core.$ZodCheck<object>[]));
 
   return (lookup: Lookup) => {
     const given: Record<string, unknown> = {};

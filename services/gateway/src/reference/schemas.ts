@@ -8,6 +8,7 @@ for (const [id, schema] of Object.entries({
   CveDetail: api.CveDetail,
   FindingDetail: api.FindingDetail,
   Condition: api.Condition,
+  Distribution: api.Distribution,
   SupplyChain: api.SupplyChain,
   Typosquat: api.Typosquat,
   BatchRequest: api.BatchRequest,

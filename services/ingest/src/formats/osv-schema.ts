@@ -29,7 +29,14 @@ const Affected = z.object({
       ),
     }),
   ),
-  database_specific: optional(z.object({ cwes: optional(z.array(z.object({ cweId: z.string() }))) })),
+  ecosystem_specific: optional(z.object({ urgency: optional(z.string()), ubuntu_priority: optional(z.string()) })),
+  database_specific: optional(
+    z.object({
+      cwes: optional(z.array(z.object({ cweId: z.string() }))),
+      informational: optional(z.string()),
+      cves_map: optional(z.object({ cves: z.array(z.object({ id: z.string() })) })),
+    }),
+  ),
 });
 export type OsvAffected = z.infer<typeof Affected>;
 
@@ -39,6 +46,8 @@ export const OsvRecord = z.object({
   published: Time.nullish(),
   withdrawn: z.string().nullish(),
   aliases: list(z.string()),
+  upstream: optional(z.array(z.string())),
+  related: optional(z.array(z.string())),
   summary: z.string().nullish(),
   details: z.string().nullish(),
   severity: Severity,
@@ -55,7 +64,7 @@ export const OsvRecord = z.object({
 });
 export type OsvRecord = z.infer<typeof OsvRecord>;
 
-/** One `affected` entry of an ecosystem that Assay covers. */
+/** One `affected` entry of a registry that Assay covers, or of Bitnami. */
 export interface Covered {
   ecosystem: EcosystemId | 'bitnami';
   name: string;

@@ -5,6 +5,7 @@ import {
   contains,
   ecosystemOfOsv,
   ECOSYSTEMS,
+  isDistro,
   isMalware,
   isYear,
   packageSubject,
@@ -20,6 +21,7 @@ import { jsonEntries } from '../read/zip.ts';
 import type { Item, SourceRecord } from '../source.ts';
 import { scoreVector } from './cvss.ts';
 import { claimsOf, describeMalware } from './osv-claims.ts';
+import { readDistros } from './osv-distros.ts';
 import { OsvRecord, type Covered, type OsvAffected } from './osv-schema.ts';
 import { clip, groupSpans, hasInjection, parseOrThrow, readRecord } from './record.ts';
 import { referencesOf } from './references.ts';
@@ -38,7 +40,7 @@ const ecosystemOf = (osvName: string) => (osvName.toLowerCase() === 'bitnami' ? 
 
 function covered({ package: named, ranges, versions }: OsvAffected): Covered[] {
   const ecosystem = named && ecosystemOf(named.ecosystem);
-  if (!named || !ecosystem) return [];
+  if (!named || !ecosystem || isDistro(ecosystem)) return [];
   const spans = ranges
     .filter(({ type }) => type !== 'GIT')
     .flatMap(({ events }) => spansOfEvents(events, SCHEMES[ecosystem]));
@@ -65,21 +67,31 @@ function* spansOf({ ecosystem, name, ranges, versions }: Covered): Iterable<[str
 const hasCve = ({ id, aliases }: OsvRecord) => [id, ...aliases].some((name) => CVE_ID.test(name));
 const isAboutOnePackage = ({ affected }: OsvRecord) => new Set(affected.map((entry) => entry.package?.name)).size === 1;
 
-function advisoryOf(record: OsvRecord, entries: Covered[], cwes: string[], malware: boolean): Advisory {
+/** RustSec's word for a record that only informs. */
+const noticeOf = ({ affected }: OsvRecord) =>
+  affected.every((entry) => entry.database_specific?.informational) ? affected[0]?.database_specific?.informational : undefined;
+
+type Distros = ReturnType<typeof readDistros>;
+
+function advisoryOf(record: OsvRecord, entries: Covered[], distros: Distros, cwes: string[], malware: boolean): Advisory {
   const prefix = record.id.split('-')[0]?.toLowerCase() ?? 'osv';
   const vectors = [...record.severity, ...record.affected.flatMap(({ severity }) => severity)];
-  const affected = groupSpans(entries.flatMap((entry) => [...spansOf(entry)]));
+  const affected = groupSpans([...entries.flatMap((entry) => [...spansOf(entry)]), ...(distros?.spans ?? [])]);
+  // A distribution's aliases are OSV's links to other databases' records, which are about other packages.
+  const own = entries.length === 0 ? distros?.facts : undefined;
   const details = record.details ?? '';
   return {
     kind: 'advisory',
     facts: {
       id: record.id,
-      source: entries.every(({ ecosystem }) => ecosystem === 'bitnami') ? 'bitnami' : prefix,
-      aliases: record.aliases.length > 0 ? record.aliases.toSorted() : undefined,
+      source: !own && entries.every(({ ecosystem }) => ecosystem === 'bitnami') ? 'bitnami' : prefix,
+      aliases: !own && record.aliases.length > 0 ? record.aliases.toSorted() : undefined,
+      upstream: own?.upstream,
+      notice: noticeOf(record),
       cvss: bestCvss(vectors.map(({ score }) => scoreVector(score))),
-      label: record.database_specific?.severity?.toLowerCase(),
+      label: record.database_specific?.severity?.toLowerCase() ?? own?.label,
       injection: hasInjection(cwes),
-      textFixes: !malware && isAboutOnePackage(record) ? textFixesOf(details) : undefined,
+      textFixes: !malware && !own && isAboutOnePackage(record) ? textFixesOf(details) : undefined,
       malware: malware || undefined,
       onWindows: malware ? undefined : isOnWindows(`${record.summary ?? ''} ${details}`),
     },
@@ -101,16 +113,18 @@ export function fromOsv(json: unknown): SourceRecord {
     ecosystems: record.affected.flatMap((entry) => entry.package?.ecosystem ?? []),
   };
   const entries = record.withdrawn ? [] : record.affected.flatMap(covered);
-  if (entries.length === 0) return { ...base, body: null, blank: !record.withdrawn && base.ecosystems.length === 0 };
+  const distros = record.withdrawn ? undefined : readDistros(record);
+  if (entries.length === 0 && !distros) return { ...base, body: null, blank: !record.withdrawn && base.ecosystems.length === 0 };
 
   const cwes = [
     ...(record.database_specific?.cwe_ids ?? []),
     ...record.affected.flatMap((entry) => entry.database_specific?.cwes?.map(({ cweId }) => cweId) ?? []),
   ];
-  const malware = isMalware({ id: record.id, cwes, summary: record.summary ?? '', details: record.details ?? '' });
+  // Incidents are about registries. A backdoor in a distribution's package is reported as the flaw that it is.
+  const malware = entries.length > 0 && isMalware({ id: record.id, cwes, summary: record.summary ?? '', details: record.details ?? '' });
   return {
     ...base,
-    body: advisoryOf(record, entries, cwes, malware),
+    body: advisoryOf(record, entries, distros, cwes, malware),
     claims: malware ? claimsOf(record, entries) : [],
   };
 }

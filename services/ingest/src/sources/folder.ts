@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { EcosystemId } from '@assay/api';
-import { ecosystemOfOsv } from '@assay/domain';
+import { ecosystemOfOsv, osvFeed } from '@assay/domain';
 import { OSV_FOLDERS } from '@assay/feeds';
 import { epssDate, readEpss } from '../formats/epss.ts';
 import { readKev } from '../formats/kev.ts';
@@ -40,7 +40,7 @@ const LAYOUT: Layout[] = [
   },
   {
     files: new RegExp(`^osv/(${OSV_FOLDERS.join('|')})/[^/]+\\.(zip|jsonl(\\.gz)?)$`, 'i'),
-    feed: ([, name]) => `osv-${name}`,
+    feed: ([, name = '']) => osvFeed(name),
     ...advisories,
     read: readOsv,
   },

@@ -3,6 +3,7 @@ import type { AdvisoriesChanged } from '@assay/contracts';
 import { cvesOf, summarise, type StoredFacts } from '@assay/domain';
 import type { Database, Sql } from '@assay/event-store';
 import { changing, REFERENCE_PREFIX } from '../view/changes.ts';
+import { lentCve } from '../view/vectors.ts';
 import { ALIAS_PREFIX, ROW_FORMAT } from './tables.ts';
 
 type Change = AdvisoriesChanged['records'][number];
@@ -17,10 +18,10 @@ async function remove(sql: Sql, keys: string[]): Promise<string[]> {
           unlinked AS (DELETE FROM affected WHERE key = ANY($1) RETURNING subject)
      SELECT subject FROM unlinked
      UNION SELECT '${REFERENCE_PREFIX}' || key FROM gone WHERE is_reference
-     UNION SELECT b.subject FROM unnest($1::text[]) AS cve,
+     UNION SELECT b.subject FROM unnest($2::text[]) AS cve,
        LATERAL (SELECT key FROM affected WHERE subject = '${ALIAS_PREFIX}' || cve OFFSET 0) a,
        LATERAL (SELECT subject FROM affected WHERE key = a.key OFFSET 0) b`,
-    [keys],
+    [keys, keys.map(lentCve)],
   );
   return rows.map(({ subject }) => subject);
 }

@@ -7,7 +7,7 @@ export const ALIAS_PREFIX = 'cve:';
  * Raise this when more is stored of a record. A row of a lower format, as an older replica writes it during a rollout,
  * shows in the digests as a difference, and so ingest sends it again.
  */
-export const ROW_FORMAT = 2;
+export const ROW_FORMAT = 3;
 
 const TABLES = ['records', 'affected', 'feeds', 'applied_events'];
 

@@ -1,6 +1,6 @@
 import { CVE_ID, type AdvisoryRecord } from '@assay/api';
 import type { Span } from '@assay/contracts';
-import { describeAdvisory, idsOf, type StoredAdvisory, type StoredFacts } from '@assay/domain';
+import { cvesOf, describeAdvisory, idsOf, isErratum, type StoredAdvisory, type StoredFacts } from '@assay/domain';
 import type { Sql } from '@assay/event-store';
 import { ALIAS_PREFIX } from '../advisories/tables.ts';
 import type { View } from '../view/view.ts';
@@ -41,8 +41,9 @@ export async function findAdvisory(
 ): Promise<AdvisoryRecord | null> {
   const spellings = spellingsOf(typed);
   const direct = await recordsOf(sql, spellings);
-  const ids = [...new Set(direct.flatMap(({ facts }) => idsOf(facts)))];
-  const id = spellings.find((spelling) => ids.includes(spelling));
+  const ids = [...new Set(direct.flatMap(({ facts }) => (isErratum(facts) ? [] : [...idsOf(facts), ...cvesOf(facts)])))];
+  const named = direct.flatMap(({ facts }) => [...idsOf(facts), ...cvesOf(facts)]);
+  const id = spellings.find((spelling) => named.includes(spelling));
   if (id === undefined) return null;
 
   // One record may have two CVEs. They stay two flaws, so from a CVE no other CVE is followed.
@@ -50,7 +51,9 @@ export async function findAdvisory(
     sql,
     CVE_ID.test(id) ? ids.filter((other) => other === id || !CVE_ID.test(other)) : ids,
   );
-  const records = [...new Map([...direct, ...related].map((record) => [record.facts.id, record])).values()];
-  records.sort((a, b) => Number(b.facts.id === id) - Number(a.facts.id === id));
+  const records = [...new Map([...direct, ...related].map((record) => [`${record.facts.source} ${record.facts.id}`, record])).values()];
+  // The record that was asked for leads, but a distribution's copy of a CVE says less than the others.
+  const place = ({ facts }: StoredAdvisory) => (facts.upstream && (facts.id !== id || CVE_ID.test(id)) ? 2 + Number(isErratum(facts)) : Number(facts.id !== id));
+  records.sort((a, b) => place(a) - place(b));
   return { ...describeAdvisory(id, records, references), last_checked_at: dataset.lastUpdated };
 }

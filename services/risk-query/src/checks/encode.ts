@@ -31,6 +31,7 @@ export function encode(result: CheckResult): string {
     supply_chain: result.supply_chain,
     compromised_versions: result.compromised_versions,
     ecosystem: result.ecosystem,
+    distribution: result.distribution,
     also_in: result.also_in,
     supply_chain_monitored: result.supply_chain_monitored,
     typosquat: result.typosquat,

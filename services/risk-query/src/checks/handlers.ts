@@ -1,19 +1,12 @@
 import type { Asked, Bus } from '@assay/bus';
 import { GAPS_HINT, outlineOf, riskQuery, type CheckTuple, type Gap } from '@assay/contracts';
-import type { Checked, CheckRequest } from '@assay/domain';
+import { requestOf, type Checked } from '@assay/domain';
 import { pacer } from '@assay/runtime';
 import { answer, type Answering } from './answer.ts';
 import { replyWriter, rowStart, type Prepared } from './reply.ts';
 
 /** This many checks are answered and written before the next are begun, and share one read of their advisories. */
 const SLICE = 128;
-
-const toRequest = ([name, version, scope, includeCves]: CheckTuple): CheckRequest => ({
-  name,
-  version,
-  scope,
-  includeCves,
-});
 
 /** The rest of the answer was written when the gap was, and may have been sent. The result must still agree with it. */
 function isAsOutlined(gap: Gap | undefined, { result }: Checked): boolean {
@@ -38,7 +31,7 @@ function replying(answering: Answering, { hint, untilMs }: Asked, brief = false)
       const slice = checks.slice(first, first + SLICE);
       const keep = (checked: Checked, at: number): Prepared | null =>
         accepts?.(checked, first + at) === false ? null : reply.prepare(slice[at] as CheckTuple, checked);
-      const results = await answer(slice.map(toRequest), answering, pace, keep);
+      const results = await answer(slice.map(requestOf), answering, pace, keep);
       for (const [at, result] of results.entries()) {
         const [before, after] = frame(slice[at] as CheckTuple, result === null, first + at);
         const writing = reply.writeResult(before, result, after);
@@ -51,13 +44,13 @@ function replying(answering: Answering, { hint, untilMs }: Asked, brief = false)
 }
 
 export function serveChecks(bus: Bus, answering: Answering): void {
-  bus.serve(riskQuery.check, async (checks, asked) => {
+  async function answerChecks(checks: CheckTuple[], asked: Asked) {
     const { reply, writeAll } = replying(answering, asked);
     await writeAll(checks, asLine);
     return reply.finish();
-  });
+  }
 
-  bus.serve(riskQuery.batches, async (batches, asked) => {
+  async function answerBatches(batches: CheckTuple[][], asked: Asked) {
     const { pace, reply, writeAll } = replying(answering, asked);
     await pace.rest();
     for (const batch of batches) {
@@ -66,8 +59,12 @@ export function serveChecks(bus: Bus, answering: Answering): void {
       reply.write(`],"count":${batch.length}}\n`);
     }
     return reply.finish();
-  });
+  }
 
+  bus.serve(riskQuery.check, answerChecks);
+  bus.serve(riskQuery.checkAny, answerChecks);
+  bus.serve(riskQuery.batches, answerBatches);
+  bus.serve(riskQuery.batchesAny, answerBatches);
   bus.serve(riskQuery.fill, async ({ gaps, brief }, asked) => {
     const { reply, writeAll } = replying(answering, asked, brief);
     const checks = gaps.map(({ check }) => check);

@@ -1,6 +1,6 @@
 import { ITEM_FAILED } from '@assay/api';
 import { ANSWER_LIMITS, ANSWER_TOO_LARGE, encodeGap, type CheckTuple } from '@assay/contracts';
-import type { Checked } from '@assay/domain';
+import { requestOf, type Checked } from '@assay/domain';
 import { Rejected, type Pacer } from '@assay/runtime';
 import { encode, quoted } from './encode.ts';
 import { writeExplained } from './explain.ts';
@@ -13,8 +13,11 @@ const PIECE_CHARS = 64 * 1024;
 export type Prepared = string | Checked;
 
 /** The start of one row of a BatchResponse. The result and a closing brace follow. */
-export const rowStart = ([name, version]: CheckTuple, failed: boolean) =>
-  `{"product":${quoted(name)},"version":${quoted(version)},"error":${failed ? `"${ITEM_FAILED}"` : 'null'},"result":`;
+export function rowStart(check: CheckTuple, failed: boolean): string {
+  const { name, version } = requestOf(check);
+  const purl = check[2] === 'purl' ? `"purl":${quoted(check[0])},` : '';
+  return `{"product":${quoted(name)},"version":${quoted(version)},${purl}"error":${failed ? `"${ITEM_FAILED}"` : 'null'},"result":`;
+}
 
 /** Builds one reply. Without gaps, its findings first get brief as it grows, and then it is refused. */
 export function replyWriter(pace: Pacer, { gaps = false, brief = false, limits = ANSWER_LIMITS } = {}) {

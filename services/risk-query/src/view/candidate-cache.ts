@@ -10,6 +10,8 @@ export class CandidateCache {
   constructor(private readonly catalog: Catalog) {}
 
   resolve(request: CheckRequest): Candidate[] {
+    // A purl's meaning depends on its version and its qualifiers too.
+    if ('purl' in request) return resolve(request, this.catalog);
     const { name, scope } = request;
     const known = this.byScope.get(scope)?.get(name);
     if (known) return known;

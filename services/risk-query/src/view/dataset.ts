@@ -1,6 +1,6 @@
-import { EcosystemId, type FeedHealth } from '@assay/api';
+import { EcosystemId, type AnyEcosystem, type FeedHealth } from '@assay/api';
 import { STARTER_FEED, type FeedStatus } from '@assay/contracts';
-import { ECOSYSTEMS, osvFeed, perEcosystem, type Freshness } from '@assay/domain';
+import { ECOSYSTEMS, osvFeed, osvNameOf, perAnyEcosystem, type Freshness } from '@assay/domain';
 import type { FeedState } from '../advisories/feeds.ts';
 
 const HOUR_MS = 3_600_000;
@@ -12,9 +12,10 @@ export interface Dataset {
   /** Why no answer about risk can be given yet. */
   notReady: string | undefined;
   starter: boolean;
-  advisoriesLoaded: Record<EcosystemId, boolean>;
+  advisoriesLoaded: Record<AnyEcosystem, boolean>;
+  productsLoading: boolean;
   lastUpdated: string;
-  freshness: Record<EcosystemId | 'product', Freshness>;
+  freshness: Record<AnyEcosystem | 'product', Freshness>;
   servedSince: string;
   feeds: FeedState[];
 }
@@ -34,7 +35,7 @@ function coveredBy(feed: string): EcosystemId | 'product' | undefined {
   return EcosystemId.options.find((id) => words.includes(ECOSYSTEMS[id].osvName.toLowerCase()));
 }
 
-function freshnessOf(essential: FeedState[], kind: EcosystemId | 'product'): Freshness {
+function freshnessOf(essential: FeedState[], kind: AnyEcosystem | 'product'): Freshness {
   const used = essential.map(({ status }) => status).filter(({ feed }) => (coveredBy(feed) ?? kind) === kind);
   const statuses = used.length > 0 ? used : essential.map(({ status }) => status);
   return {
@@ -55,13 +56,14 @@ export function datasetOf(feeds: FeedState[]): Dataset {
   return {
     notReady,
     starter: loaded(STARTER_FEED),
-    advisoriesLoaded: perEcosystem((id) => loaded(osvFeed(ECOSYSTEMS[id].osvName))),
+    advisoriesLoaded: perAnyEcosystem((id) => loaded(osvFeed(osvNameOf(id)))),
+    productsLoading: false,
     lastUpdated:
       essential
         .map(({ status }) => status.synced_at ?? NEVER)
         .sort()
         .at(-1) ?? NEVER,
-    freshness: { product: freshnessOf(essential, 'product'), ...perEcosystem((id) => freshnessOf(essential, id)) },
+    freshness: { product: freshnessOf(essential, 'product'), ...perAnyEcosystem((id) => freshnessOf(essential, id)) },
     servedSince: essential.map(({ applied_at }) => applied_at?.toISOString() ?? NEVER).sort()[0] ?? NEVER,
     feeds,
   };

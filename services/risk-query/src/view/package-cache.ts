@@ -1,6 +1,8 @@
 import {
   compilePackageData,
-  perEcosystem,
+  EVERY_RELEASE,
+  isDistro,
+  perAnyEcosystem,
   productKey,
   slugsOf,
   splitSubject,
@@ -34,10 +36,10 @@ export const ifEnough = (data: Compiled | undefined, explained: boolean) =>
 const NO_SIGNALS = { exploited: () => false, epss: () => undefined };
 
 /** The data of a package against which nothing is recorded. */
-export const NO_RECORDS = perEcosystem((ecosystem): Compiled => ({
-  ...compilePackageData({ key: '', ecosystem, popular: false }, [], NO_SIGNALS),
-  explained: true,
-}));
+export const NO_RECORDS = perAnyEcosystem((id): Compiled => {
+  const target = isDistro(id) ? { key: '', distro: id, subjects: [] } : { key: '', ecosystem: id, popular: false };
+  return { ...compilePackageData(target, [], NO_SIGNALS), explained: true };
+});
 
 /** Records that cannot be compiled fail the checks of their own target, and not of others that were loaded with it. */
 function compile(target: Target, records: SubjectRecords[], references: References): PackageData {
@@ -65,8 +67,10 @@ export class PackageCache {
 
   /** Drops whatever was compiled from a subject's records. */
   forget(subject: string): void {
+    const [kind, name] = splitSubject(subject);
+    if (isDistro(kind) && name.startsWith(EVERY_RELEASE)) this.clear();
     this.byKey.delete(subject);
-    for (const slug of [splitSubject(subject)[1], ...slugsOf(subject)]) this.byKey.delete(productKey(slug));
+    for (const slug of [name, ...slugsOf(subject)]) this.byKey.delete(productKey(slug));
   }
 
   /**

@@ -2,6 +2,7 @@ import type { Facts, Reference, Span } from '@assay/contracts';
 import type { Claim, StoredFacts, SubjectRecords } from '@assay/domain';
 import type { Sql } from '@assay/event-store';
 import { ALIAS_PREFIX } from '../advisories/tables.ts';
+import { borrowVectors } from './vectors.ts';
 
 /** Which subjects have advisories and which have incidents, among the given ones or (null) among all. */
 export async function subjectsWithRecords(sql: Sql, subjects: string[] | null) {
@@ -72,6 +73,7 @@ export async function storedFor(sql: Sql, subjects: string[], explained: Set<str
     else stored.entries.push({ facts: kept(JSON.parse(facts) as StoredFacts), spans: JSON.parse(spans) as Span[] });
     if (nvd) stored.nvd.push(...(JSON.parse(`[${nvd}]`) as StoredFacts[]).map(kept));
   }
+  await borrowVectors(sql, found);
   return found;
 }
 

@@ -1,11 +1,12 @@
 import type { EcosystemId } from '@assay/api';
-import { buildNameIndex, inRegistryShard, registryHash, type NameIndex, type Registry } from '@assay/domain';
+import { buildNameIndex, ECOSYSTEMS, inRegistryShard, registryHash, type NameIndex, type Registry } from '@assay/domain';
 
 /** One registry's lists of names, held compactly in memory. */
 export class RegistryNames implements Registry {
   popular: ReadonlyMap<string, number> = new Map();
   lookAlikes: NameIndex | undefined;
   readonly capitalised = new Map<string, string>();
+  readonly guessed = new Map<string, string>();
   private readonly shards = new Map<number, Uint32Array>();
 
   constructor(private readonly ecosystem: EcosystemId) {}
@@ -25,6 +26,8 @@ export class RegistryNames implements Registry {
 
   noteSpelling(name: string): void {
     if (/[A-Z]/.test(name)) this.capitalised.set(name.toLowerCase(), name);
+    const guess = ECOSYSTEMS[this.ecosystem].guessedName?.(name);
+    if (guess) this.guessed.set(guess, name);
   }
 
   exists(name: string): boolean | undefined {

@@ -1,6 +1,6 @@
 import type { EcosystemId } from '@assay/api';
 import { MAX_STALENESS_MS } from '@assay/contracts';
-import { ProductNames, splitSubject, type Catalog, type Records, type Target } from '@assay/domain';
+import { isDistro, ProductNames, Releases, splitSubject, subjectsOf, type Catalog, type Records, type Target } from '@assay/domain';
 import type { Database, Sql, Transaction } from '@assay/event-store';
 import { coalesce, Unavailable } from '@assay/runtime';
 import { feedStates } from '../advisories/feeds.ts';
@@ -23,6 +23,7 @@ export class View implements Catalog {
   dataset: Dataset = datasetOf([]);
   subjects = new Map<string, Records>();
   productNames = new ProductNames();
+  releases = new Releases();
   readonly references = new References();
   readonly registries = this.references.registries;
   readonly candidates = new CandidateCache(this);
@@ -50,7 +51,8 @@ export class View implements Catalog {
   /** A target's data, or undefined when `sync` must read it first. */
   cached(target: Target): Compiled | undefined {
     const data = this.packages.get(target);
-    return data ?? ('ecosystem' in target && !this.subjects.has(target.key) ? NO_RECORDS[target.ecosystem] : undefined);
+    if (data || 'product' in target || subjectsOf(target).some((subject) => this.subjects.has(subject))) return data;
+    return NO_RECORDS['distro' in target ? target.distro : target.ecosystem];
   }
 
   /** Catches up with the database and reads the targets' data from the same snapshot, one run at a time. */
@@ -104,17 +106,19 @@ export class View implements Catalog {
 
   /** Null replaces them all. */
   private replaceSubjects(changed: string[] | null, { advisories, incidents }: typeof NO_SUBJECTS): void {
-    if (!changed) [this.subjects, this.productNames] = [new Map<string, Records>(), new ProductNames()];
+    if (!changed) [this.subjects, this.productNames, this.releases] = [new Map<string, Records>(), new ProductNames(), new Releases()];
     for (const subject of changed ?? []) {
-      this.subjects.delete(subject);
+      const wasKnown = this.subjects.delete(subject);
       this.packages.forget(subject);
       const [kind, name] = splitSubject(subject);
       if (kind === 'cpe') this.productNames.delete(name);
+      else if (wasKnown && isDistro(kind)) this.releases.count(subject, -1);
     }
     for (const subject of advisories) {
       this.subjects.set(subject, 'advisories');
       const [kind, name] = splitSubject(subject);
       if (kind === 'cpe') this.productNames.add(name);
+      else if (isDistro(kind)) this.releases.count(subject, 1);
       else if (kind in this.registries) this.registries[kind as EcosystemId].noteSpelling(name);
     }
     for (const subject of incidents) this.subjects.set(subject, this.subjects.has(subject) ? 'both' : 'incidents');

@@ -1,0 +1,32 @@
+import type { Purl } from '@assay/api';
+import { goVersions } from '../versions/go.ts';
+import type { Ecosystem } from './ecosystem.ts';
+
+/** Syft moves all that follows a path's third part into the subpath, a module's `/v2` too. */
+function modulePath({ namespace, name, subpath = '' }: Purl): string {
+  if (!namespace) return name === 'std' || name === 'go' ? 'stdlib' : name;
+  return `${namespace}/${name}${/(^|\/)v\d+$/.test(subpath) ? `/${subpath}` : ''}`;
+}
+
+/** A subpath is a nested module or a package in the module. From v2 on, a module's path ends in its major version. */
+function otherNames(purl: Purl): string[] {
+  const { namespace, name, subpath, version = '' } = purl;
+  const path = modulePath(purl);
+  const major = /^v?([2-9]|[1-9]\d+)\.[^+]*$/.exec(version)?.[1];
+  const paths = subpath && namespace ? [`${namespace}/${name}/${subpath}`, path] : [path];
+  return paths.flatMap((other) => (major ? [`${other}/v${major}`, other] : [other]));
+}
+
+export const go: Ecosystem = {
+  scheme: goVersions,
+  versionHint: 'an exact module version such as v1.2.3',
+  osvName: 'Go',
+  otherNames: ['golang', 'gomod'],
+  cpeTarget: 'go',
+  purl: { type: 'golang', packageName: modulePath, otherNames },
+  // Case matters to Go, but a purl is written in lower case, and the advisories spell some modules both ways.
+  canonicalName: (name) => name.toLowerCase(),
+  answersBareNames: false,
+  nameForm: { pattern: /^(stdlib|toolchain|[\w-]+(\.[\w-]+)+(\/[\w.~+-]+)*)$/, example: 'golang.org/x/crypto' },
+  example: { name: 'example.com/acme/widget', spellings: ['example.com/Acme/Widget'], purl: 'pkg:golang/example.com/acme/widget', versions: ['v1.9.0', 'v1.9.1-0.20200101000000-0123456789ab', 'v1.10.0'] },
+};

@@ -1,0 +1,49 @@
+import { TITLES, type DistroId } from '@assay/api';
+import { DISTROS } from '../distros/table.ts';
+import { toUsableInterval } from '../ranges/span.ts';
+import type { Scheme } from '../versions/scheme.ts';
+import { buildTimeline, type Timeline } from './timeline.ts';
+import { constraintsOf, parseConstraints, parseUnversioned, type VersionIndex } from './version-index.ts';
+import { groupVulnerabilities, type AffectedEntry, type Signals } from './vulnerability.ts';
+
+/** An rpm from a module stream is another line than the base package of its name, and neither's fixes apply to the other. */
+const isModular = (version: string) => /\.module[+_]/.test(version);
+
+function ignoringEpochs(scheme: Scheme): Scheme {
+  const bare = (read: Scheme['parse']) => (text: string) => read(text.trim().replace(/^\d+:/, ''));
+  return { parse: bare(scheme.parse), bound: bare(scheme.bound), ceiling: bare(scheme.ceiling) };
+}
+
+/** The advisories of one package in one release. A range with no end is taken at its word: the flaw is not fixed. */
+export function buildDistroIndex(distro: DistroId, entries: AffectedEntry[], signals: Signals): VersionIndex {
+  const { scheme: exact, example } = DISTROS[distro];
+  const known = groupVulnerabilities(entries, signals);
+  const timelines = new Map<string, Timeline>();
+
+  function timelineOf(modular: boolean, scheme: Scheme): Timeline {
+    const vulnerabilities = known.map((vulnerability) => {
+      const all = constraintsOf(vulnerability).filter(
+        ({ span }) => span.fixed === undefined || isModular(span.fixed) === modular,
+      );
+      const parsed = parseConstraints(all, (span) => toUsableInterval(span, scheme));
+      const unversioned = all.filter(({ span }) => span.unversioned);
+      const constraints = parsed.length > 0 ? parsed : parseUnversioned(unversioned, vulnerability, false);
+      return { vulnerability, constraints, isWhole: constraints.length === all.length };
+    });
+    const unconfirmed = vulnerabilities.filter(({ isWhole }) => !isWhole).map(({ vulnerability }) => vulnerability);
+    return buildTimeline({ scheme, vulnerabilities, unconfirmed });
+  }
+
+  return {
+    locate(version, epochUnknown = false) {
+      const scheme = epochUnknown ? ignoringEpochs(exact) : exact;
+      const key = scheme.parse(version);
+      if (key === null)
+        return { timeline: null, note: `Give the exact version of the ${TITLES[distro]} package, such as ${example.version}.` };
+      const line = `${isModular(version)} ${epochUnknown}`;
+      const timeline = timelines.get(line) ?? timelineOf(isModular(version), scheme);
+      timelines.set(line, timeline);
+      return { timeline, segment: timeline.segmentOf(key) };
+    },
+  };
+}
