@@ -7,7 +7,10 @@ export const MAX_PURL_LENGTH = 2048;
 
 function isPurl(text: string): boolean {
   const purl = parsePurl(text);
-  return purl !== null && [purl.name, purl.namespace ?? '-', purl.version ?? '-'].every((part) => Name.safeParse(part).success);
+  return (
+    purl !== null &&
+    [purl.name, purl.namespace ?? '-', purl.version ?? '-'].every((part) => Name.safeParse(part).success)
+  );
 }
 
 export const PurlText = z
@@ -29,7 +32,8 @@ type Subject = { [Field in keyof typeof SUBJECT_FIELDS]?: string | null };
 
 /** Adds an issue for each field that is missing, or that contradicts the purl. */
 export function requireOneSubject({ product, version, ecosystem, purl }: Subject, context: z.RefinementCtx): void {
-  const refuse = (field: keyof Subject, message: string) => context.addIssue({ code: 'custom', path: [field], message });
+  const refuse = (field: keyof Subject, message: string) =>
+    context.addIssue({ code: 'custom', path: [field], message });
   if (purl === undefined || purl === null) {
     if (product === undefined) refuse('product', 'is required');
     if (version === undefined) refuse('version', 'is required');
@@ -37,7 +41,8 @@ export function requireOneSubject({ product, version, ecosystem, purl }: Subject
   }
   const written = parsePurl(purl)?.version;
   if (product !== undefined || ecosystem) refuse('purl', 'must not be given beside product or ecosystem');
-  else if (written === undefined && version === undefined) refuse('purl', 'must name a version, as in pkg:npm/lodash@4.17.21');
+  else if (written === undefined && version === undefined)
+    refuse('purl', 'must name a version, as in pkg:npm/lodash@4.17.21');
   else if (written !== undefined && version !== undefined && written !== version)
     refuse('version', "must not differ from the purl's");
 }

@@ -27,7 +27,12 @@ export async function report(
   const mapped = components.map(mapComponent);
   const checks = mapped
     .filter((row) => !row.outside_coverage)
-    .map(({ name, version, ecosystem }): CheckTuple => [name, version, (ecosystem as EcosystemId | null) ?? 'product', includeCves]);
+    .map(({ name, version, ecosystem }): CheckTuple => [
+      name,
+      version,
+      (ecosystem as EcosystemId | null) ?? 'product',
+      includeCves,
+    ]);
   const lines = checks.length > 0 ? splitLines(await check(checks)) : [];
 
   const summary: SbomSummary = {

@@ -46,7 +46,8 @@ export function evaluate(
   data: PackageData | undefined,
   assessSegment = assess,
 ): Evaluation {
-  if (!data) return { coverage: 'none', reason: gap?.reason ?? 'unknown_product', incident: null, lookAlike, note: undefined };
+  if (!data)
+    return { coverage: 'none', reason: gap?.reason ?? 'unknown_product', incident: null, lookAlike, note: undefined };
   const { index, incidents } = data;
   const incident = incidents?.supplyChain(version) ?? null;
   const compromised = incident?.compromised ?? false;

@@ -15,7 +15,8 @@ export type Target =
   | { key: string; distro: DistroId; subjects: string[] };
 
 export const productKey = (slug: string) => `product:${slug}`;
-export const subjectsOf = (target: Target) => 'product' in target ? target.product.subjects : 'distro' in target ? target.subjects : [target.key];
+export const subjectsOf = (target: Target) =>
+  'product' in target ? target.product.subjects : 'distro' in target ? target.subjects : [target.key];
 
 /** The records that are stored under one subject. */
 export interface SubjectRecords {

@@ -60,4 +60,3 @@ export function packageCandidate(
     isPackage: true,
   };
 }
-

@@ -72,7 +72,8 @@ export function resolve(request: CheckRequest, catalog: Catalog): Candidate[] {
   if (packages.length > 0)
     return [...packages.map((known) => packageCandidate(name, known, packages, suggestions, catalog)), ...namesakes];
 
-  const isUnloaded = scope !== null && scope !== 'product' && !isBaseEcosystem(scope) && !catalog.dataset.advisoriesLoaded[scope];
+  const isUnloaded =
+    scope !== null && scope !== 'product' && !isBaseEcosystem(scope) && !catalog.dataset.advisoriesLoaded[scope];
   const unknown: Candidate = {
     ...NO_DATA,
     incomplete: catalog.dataset.starter,

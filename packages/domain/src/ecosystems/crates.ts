@@ -12,5 +12,10 @@ export const crates: Ecosystem = {
   canonicalName: (name) => name.toLowerCase().replaceAll('_', '-'),
   nameForm: { pattern: /^[\w-]+$/, example: 'serde_json' },
   answersBareNames: false,
-  example: { name: 'acme-widget', spellings: ['Acme_Widget'], purl: 'pkg:cargo/acme_widget', versions: ['1.9.0', '1.10.0-rc.1', '1.10.0'] },
+  example: {
+    name: 'acme-widget',
+    spellings: ['Acme_Widget'],
+    purl: 'pkg:cargo/acme_widget',
+    versions: ['1.9.0', '1.10.0-rc.1', '1.10.0'],
+  },
 };

@@ -28,5 +28,10 @@ export const go: Ecosystem = {
   canonicalName: (name) => name.toLowerCase(),
   answersBareNames: false,
   nameForm: { pattern: /^(stdlib|toolchain|[\w-]+(\.[\w-]+)+(\/[\w.~+-]+)*)$/, example: 'golang.org/x/crypto' },
-  example: { name: 'example.com/acme/widget', spellings: ['example.com/Acme/Widget'], purl: 'pkg:golang/example.com/acme/widget', versions: ['v1.9.0', 'v1.9.1-0.20200101000000-0123456789ab', 'v1.10.0'] },
+  example: {
+    name: 'example.com/acme/widget',
+    spellings: ['example.com/Acme/Widget'],
+    purl: 'pkg:golang/example.com/acme/widget',
+    versions: ['v1.9.0', 'v1.9.1-0.20200101000000-0123456789ab', 'v1.10.0'],
+  },
 };

@@ -9,4 +9,3 @@ export const perEcosystem = <Value>(valueOf: (ecosystem: EcosystemId) => Value) 
   Object.fromEntries(EcosystemId.options.map((id) => [id, valueOf(id)])) as Record<EcosystemId, Value>;
 
 export const ecosystemOfPurl = (type: string) => EcosystemId.options.find((id) => ECOSYSTEMS[id].purl.type === type);
-

@@ -7,11 +7,19 @@ export const maven: Ecosystem = {
   osvName: 'Maven',
   otherNames: ['java', 'gradle', 'mvn'],
   cpeTarget: 'java',
-  purl: { type: 'maven', packageName: ({ namespace, name }) => (namespace ? `${namespace.replaceAll('/', '.')}:${name}` : name) },
+  purl: {
+    type: 'maven',
+    packageName: ({ namespace, name }) => (namespace ? `${namespace.replaceAll('/', '.')}:${name}` : name),
+  },
   canonicalName: (name) => name.toLowerCase(),
   answersBareNames: false,
   nameForm: { pattern: /^[\w.+-]+:[\w.+-]+$/, example: 'org.apache.logging.log4j:log4j-core' },
   // For a jar without its POM, the artifact stands in for the group.
   guessedName: (name) => name.replace(/^.*:(.*)$/, '$1:$1'),
-  example: { name: 'org.acme:widget', spellings: ['org.acme:Widget'], purl: 'pkg:maven/org.acme/widget', versions: ['1.9', '1.10-rc1', '1.10.RELEASE'] },
+  example: {
+    name: 'org.acme:widget',
+    spellings: ['org.acme:Widget'],
+    purl: 'pkg:maven/org.acme/widget',
+    versions: ['1.9', '1.10-rc1', '1.10.RELEASE'],
+  },
 };

@@ -11,5 +11,10 @@ export const nuget: Ecosystem = {
   canonicalName: (name) => name.toLowerCase(),
   nameForm: { pattern: /^[\p{L}\w.-]+$/u, example: 'Newtonsoft.Json' },
   answersBareNames: false,
-  example: { name: 'acme.widget', spellings: ['Acme.Widget'], purl: 'pkg:nuget/Acme.Widget', versions: ['1.9.0', '1.10.0-rc.1', '1.10.0.1'] },
+  example: {
+    name: 'acme.widget',
+    spellings: ['Acme.Widget'],
+    purl: 'pkg:nuget/Acme.Widget',
+    versions: ['1.9.0', '1.10.0-rc.1', '1.10.0.1'],
+  },
 };

@@ -11,5 +11,10 @@ export const packagist: Ecosystem = {
   canonicalName: (name) => name.toLowerCase(),
   answersBareNames: false,
   nameForm: { pattern: /^[\w.-]+\/[\w.-]+$/, example: 'symfony/http-kernel' },
-  example: { name: 'acme/widget', spellings: ['Acme/Widget'], purl: 'pkg:composer/acme/widget', versions: ['v1.9.0', '1.10.0-RC1', '1.10.0-p1'] },
+  example: {
+    name: 'acme/widget',
+    spellings: ['Acme/Widget'],
+    purl: 'pkg:composer/acme/widget',
+    versions: ['v1.9.0', '1.10.0-RC1', '1.10.0-p1'],
+  },
 };

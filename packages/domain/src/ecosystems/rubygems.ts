@@ -11,5 +11,10 @@ export const rubygems: Ecosystem = {
   canonicalName: (name) => name.toLowerCase(),
   nameForm: { pattern: /^[\w.-]+$/, example: 'nokogiri' },
   answersBareNames: false,
-  example: { name: 'acme_widget', spellings: ['Acme_Widget'], purl: 'pkg:gem/acme_widget', versions: ['1.9', '1.10.0.rc1', '1.10.0'] },
+  example: {
+    name: 'acme_widget',
+    spellings: ['Acme_Widget'],
+    purl: 'pkg:gem/acme_widget',
+    versions: ['1.9', '1.10.0.rc1', '1.10.0'],
+  },
 };

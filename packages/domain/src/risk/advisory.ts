@@ -38,7 +38,15 @@ function affectedBy({ facts, affected, malicious = [] }: StoredAdvisory): Adviso
       ];
     if (isDistro(kind)) {
       const [release, product] = splitRelease(name);
-      return [{ product, ecosystem: kind, release, ...from, ranges: spans.map((span) => toRange(span, DISTROS[kind].scheme)) }];
+      return [
+        {
+          product,
+          ecosystem: kind,
+          release,
+          ...from,
+          ranges: spans.map((span) => toRange(span, DISTROS[kind].scheme)),
+        },
+      ];
     }
     return productsOf(subject).map(({ slug, rules: { form = {} } }: Product) => {
       const scheme = productScheme(form.rewrite);
@@ -67,7 +75,11 @@ export function describeAdvisory(
     description: records.map(({ details, description }) => details ?? description).find(Boolean) ?? '',
     cvss_vector: vulnerability.cvss?.vector ?? null,
     risk_state: isVulnerability ? flaw.risk_state : 'none',
-    cve_ids: vulnerability.isCve ? [id] : [...new Set(records.filter(({ facts }) => idsOf(facts).includes(id)).flatMap(({ facts }) => cvesOf(facts)))].sort(),
+    cve_ids: vulnerability.isCve
+      ? [id]
+      : [
+          ...new Set(records.filter(({ facts }) => idsOf(facts).includes(id)).flatMap(({ facts }) => cvesOf(facts))),
+        ].sort(),
     malware: records.some(({ facts }) => facts.malware),
     references: [...new Set(records.flatMap(({ references }) => references ?? []))].slice(0, MAX_REFERENCES),
     affected: records.flatMap(affectedBy),

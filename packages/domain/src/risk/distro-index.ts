@@ -39,7 +39,10 @@ export function buildDistroIndex(distro: DistroId, entries: AffectedEntry[], sig
       const scheme = epochUnknown ? ignoringEpochs(exact) : exact;
       const key = scheme.parse(version);
       if (key === null)
-        return { timeline: null, note: `Give the exact version of the ${TITLES[distro]} package, such as ${example.version}.` };
+        return {
+          timeline: null,
+          note: `Give the exact version of the ${TITLES[distro]} package, such as ${example.version}.`,
+        };
       const line = `${isModular(version)} ${epochUnknown}`;
       const timeline = timelines.get(line) ?? timelineOf(isModular(version), scheme);
       timelines.set(line, timeline);

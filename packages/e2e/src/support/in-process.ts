@@ -35,7 +35,11 @@ export interface Fixture {
   notLoaded?: AnyEcosystem[];
 }
 
-export type Ask = (name: string, version: string, scope?: EcosystemId | 'purl' | 'root') => CheckResult | Promise<CheckResult>;
+export type Ask = (
+  name: string,
+  version: string,
+  scope?: EcosystemId | 'purl' | 'root',
+) => CheckResult | Promise<CheckResult>;
 
 /** Raw records through ingest's readers and the stages of a check, with no database and no broker. */
 export function inProcess({ nvd = [], osv = [], kev = [], popular = {}, notLoaded = [] }: Fixture): Ask {
@@ -51,9 +55,13 @@ export function inProcess({ nvd = [], osv = [], kev = [], popular = {}, notLoade
     if (!stored.has(subject)) stored.set(subject, { entries: [], claims: [], nvd: [] });
     return stored.get(subject) as SubjectRecords;
   };
-  const ofNvd = new Map(advisories.filter(({ facts }) => !facts.upstream).map((advisory) => [advisory.facts.id, advisory]));
+  const ofNvd = new Map(
+    advisories.filter(({ facts }) => !facts.upstream).map((advisory) => [advisory.facts.id, advisory]),
+  );
   for (const advisory of advisories) {
-    const aliased = cvesOf(advisory.facts).flatMap((cve) => (cve === advisory.facts.id && !advisory.facts.upstream ? [] : (ofNvd.get(cve) ?? [])));
+    const aliased = cvesOf(advisory.facts).flatMap((cve) =>
+      cve === advisory.facts.id && !advisory.facts.upstream ? [] : (ofNvd.get(cve) ?? []),
+    );
     for (const { subject, spans } of advisory.affected) {
       recordsOf(subject).entries.push({ facts: factsOf(advisory), spans });
       recordsOf(subject).nvd.push(...aliased.map(factsOf));
@@ -79,7 +87,11 @@ export function inProcess({ nvd = [], osv = [], kev = [], popular = {}, notLoade
     productNames,
     registries,
     releases,
-    dataset: { starter: false, productsLoading: false, advisoriesLoaded: perAnyEcosystem((id) => !notLoaded.includes(id)) },
+    dataset: {
+      starter: false,
+      productsLoading: false,
+      advisoriesLoaded: perAnyEcosystem((id) => !notLoaded.includes(id)),
+    },
   };
   const signals = { exploited: (cve: string) => kev.includes(cve), epss: () => undefined };
   const dataset = { starter: false, servedSince: TIME, freshness: { product: FRESH, ...perAnyEcosystem(() => FRESH) } };

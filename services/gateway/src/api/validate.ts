@@ -13,7 +13,9 @@ function parameterReader({ shape, def }: z.ZodObject = z.object({})) {
     error: PARAMETER_ERRORS[name],
   }));
   const ordinary = fields.filter(({ error }) => !error);
-  const together = z.object(Object.fromEntries(ordinary.map(({ name, schema }) => [name, schema]))).check(...((def.checks ?? []) as z.core.$ZodCheck<object>[]));
+  const together = z
+    .object(Object.fromEntries(ordinary.map(({ name, schema }) => [name, schema])))
+    .check(...((def.checks ?? []) as z.core.$ZodCheck<object>[]));
 
   return (lookup: Lookup) => {
     const given: Record<string, unknown> = {};

@@ -1,7 +1,15 @@
 // What an OSV record says about the packages of Linux distributions.
 import type { DistroId } from '@assay/api';
 import type { Facts, Span } from '@assay/contracts';
-import { DISTROS, distroSubject, ecosystemOfOsv, EVERY_RELEASE, isDistro, spansOfEvents, UNIMPORTANT } from '@assay/domain';
+import {
+  DISTROS,
+  distroSubject,
+  ecosystemOfOsv,
+  EVERY_RELEASE,
+  isDistro,
+  spansOfEvents,
+  UNIMPORTANT,
+} from '@assay/domain';
 import type { OsvAffected, OsvRecord } from './osv-schema.ts';
 
 const CVE = /CVE-\d{4}-\d{4,19}$/;
@@ -93,7 +101,9 @@ function preferred(entries: Entry[]): Entry[] {
 }
 
 /** Undefined for a record that names no package of a distribution as affected. */
-export function readDistros(record: OsvRecord): { spans: [string, Span][]; facts: Pick<Facts, 'upstream' | 'label'> } | undefined {
+export function readDistros(
+  record: OsvRecord,
+): { spans: [string, Span][]; facts: Pick<Facts, 'upstream' | 'label'> } | undefined {
   const bySubject = new Map<string, Entry[]>();
   for (const entry of record.affected.flatMap((affected) => readEntry(affected, record)))
     bySubject.set(entry.subject, [...(bySubject.get(entry.subject) ?? []), entry]);

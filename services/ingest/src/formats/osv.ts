@@ -69,11 +69,19 @@ const isAboutOnePackage = ({ affected }: OsvRecord) => new Set(affected.map((ent
 
 /** RustSec's word for a record that only informs. */
 const noticeOf = ({ affected }: OsvRecord) =>
-  affected.every((entry) => entry.database_specific?.informational) ? affected[0]?.database_specific?.informational : undefined;
+  affected.every((entry) => entry.database_specific?.informational)
+    ? affected[0]?.database_specific?.informational
+    : undefined;
 
 type Distros = ReturnType<typeof readDistros>;
 
-function advisoryOf(record: OsvRecord, entries: Covered[], distros: Distros, cwes: string[], malware: boolean): Advisory {
+function advisoryOf(
+  record: OsvRecord,
+  entries: Covered[],
+  distros: Distros,
+  cwes: string[],
+  malware: boolean,
+): Advisory {
   const prefix = record.id.split('-')[0]?.toLowerCase() ?? 'osv';
   const vectors = [...record.severity, ...record.affected.flatMap(({ severity }) => severity)];
   const affected = groupSpans([...entries.flatMap((entry) => [...spansOf(entry)]), ...(distros?.spans ?? [])]);
@@ -114,14 +122,17 @@ export function fromOsv(json: unknown): SourceRecord {
   };
   const entries = record.withdrawn ? [] : record.affected.flatMap(covered);
   const distros = record.withdrawn ? undefined : readDistros(record);
-  if (entries.length === 0 && !distros) return { ...base, body: null, blank: !record.withdrawn && base.ecosystems.length === 0 };
+  if (entries.length === 0 && !distros)
+    return { ...base, body: null, blank: !record.withdrawn && base.ecosystems.length === 0 };
 
   const cwes = [
     ...(record.database_specific?.cwe_ids ?? []),
     ...record.affected.flatMap((entry) => entry.database_specific?.cwes?.map(({ cweId }) => cweId) ?? []),
   ];
   // Incidents are about registries. A backdoor in a distribution's package is reported as the flaw that it is.
-  const malware = entries.length > 0 && isMalware({ id: record.id, cwes, summary: record.summary ?? '', details: record.details ?? '' });
+  const malware =
+    entries.length > 0 &&
+    isMalware({ id: record.id, cwes, summary: record.summary ?? '', details: record.details ?? '' });
   return {
     ...base,
     body: advisoryOf(record, entries, distros, cwes, malware),

@@ -41,7 +41,9 @@ export async function findAdvisory(
 ): Promise<AdvisoryRecord | null> {
   const spellings = spellingsOf(typed);
   const direct = await recordsOf(sql, spellings);
-  const ids = [...new Set(direct.flatMap(({ facts }) => (isErratum(facts) ? [] : [...idsOf(facts), ...cvesOf(facts)])))];
+  const ids = [
+    ...new Set(direct.flatMap(({ facts }) => (isErratum(facts) ? [] : [...idsOf(facts), ...cvesOf(facts)]))),
+  ];
   const named = direct.flatMap(({ facts }) => [...idsOf(facts), ...cvesOf(facts)]);
   const id = spellings.find((spelling) => named.includes(spelling));
   if (id === undefined) return null;
@@ -51,9 +53,12 @@ export async function findAdvisory(
     sql,
     CVE_ID.test(id) ? ids.filter((other) => other === id || !CVE_ID.test(other)) : ids,
   );
-  const records = [...new Map([...direct, ...related].map((record) => [`${record.facts.source} ${record.facts.id}`, record])).values()];
+  const records = [
+    ...new Map([...direct, ...related].map((record) => [`${record.facts.source} ${record.facts.id}`, record])).values(),
+  ];
   // The record that was asked for leads, but a distribution's copy of a CVE says less than the others.
-  const place = ({ facts }: StoredAdvisory) => (facts.upstream && (facts.id !== id || CVE_ID.test(id)) ? 2 + Number(isErratum(facts)) : Number(facts.id !== id));
+  const place = ({ facts }: StoredAdvisory) =>
+    facts.upstream && (facts.id !== id || CVE_ID.test(id)) ? 2 + Number(isErratum(facts)) : Number(facts.id !== id);
   records.sort((a, b) => place(a) - place(b));
   return { ...describeAdvisory(id, records, references), last_checked_at: dataset.lastUpdated };
 }

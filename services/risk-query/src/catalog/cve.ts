@@ -14,7 +14,9 @@ function namesOf(subject: string): string[] {
 
 /** Records that are only about other ecosystems speak where no other does, and errata last of all. */
 function leading(rows: CveRow[]): CveRow[] {
-  const base = rows.filter(({ subjects }) => subjects.length === 0 || subjects.some((subject) => namesOf(subject).length > 0));
+  const base = rows.filter(
+    ({ subjects }) => subjects.length === 0 || subjects.some((subject) => namesOf(subject).length > 0),
+  );
   return [base, rows.filter(({ facts }) => !isErratum(facts))].find(({ length }) => length > 0) ?? rows;
 }
 

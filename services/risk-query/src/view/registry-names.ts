@@ -1,5 +1,12 @@
 import type { EcosystemId } from '@assay/api';
-import { buildNameIndex, ECOSYSTEMS, inRegistryShard, registryHash, type NameIndex, type Registry } from '@assay/domain';
+import {
+  buildNameIndex,
+  ECOSYSTEMS,
+  inRegistryShard,
+  registryHash,
+  type NameIndex,
+  type Registry,
+} from '@assay/domain';
 
 /** One registry's lists of names, held compactly in memory. */
 export class RegistryNames implements Registry {

@@ -1,6 +1,15 @@
 import type { EcosystemId } from '@assay/api';
 import { MAX_STALENESS_MS } from '@assay/contracts';
-import { isDistro, ProductNames, Releases, splitSubject, subjectsOf, type Catalog, type Records, type Target } from '@assay/domain';
+import {
+  isDistro,
+  ProductNames,
+  Releases,
+  splitSubject,
+  subjectsOf,
+  type Catalog,
+  type Records,
+  type Target,
+} from '@assay/domain';
 import type { Database, Sql, Transaction } from '@assay/event-store';
 import { coalesce, Unavailable } from '@assay/runtime';
 import { feedStates } from '../advisories/feeds.ts';
@@ -106,7 +115,12 @@ export class View implements Catalog {
 
   /** Null replaces them all. */
   private replaceSubjects(changed: string[] | null, { advisories, incidents }: typeof NO_SUBJECTS): void {
-    if (!changed) [this.subjects, this.productNames, this.releases] = [new Map<string, Records>(), new ProductNames(), new Releases()];
+    if (!changed)
+      [this.subjects, this.productNames, this.releases] = [
+        new Map<string, Records>(),
+        new ProductNames(),
+        new Releases(),
+      ];
     for (const subject of changed ?? []) {
       const wasKnown = this.subjects.delete(subject);
       this.packages.forget(subject);
