@@ -7,6 +7,7 @@ const READABLE = /^[!-~\u00a1-\ufffd]{1,256}$/;
 const VERSION = /^(?:(?=.*\d)(?:[a-z\d]|-rc)[\w.+~-]*|[a-z]+[.-](?:release|build-snapshot))$/;
 const FLOATING = /^latest|^v?\d+(?:\.\d+)*(?:\.x(?:$|[.-])|\.?\+$)|\.\+$/;
 const COMMIT = /^(?!\d+$|(?:19|20)\d{6}[a-f]$)[\da-f]{7,64}$/;
+const ITEM = /(?!$)([.-]?)(?:(\d+)|([^\d.-]+)(?=(.?)))?/g;
 
 const STAGES = ['alpha', 'beta', 'milestone', 'rc', 'snapshot', '', 'sp'];
 const RELEASE = STAGES.indexOf('');
@@ -29,24 +30,22 @@ function wordItem(word: string, beforeDigit: boolean): Item {
   return { key: `1${stage}`, side: stage < RELEASE ? '<' : stage > RELEASE ? '>' : '=' };
 }
 
-/** A hyphen, a word, or a number straight after a word starts a group. Zeros and `final` at a group's end do not count. */
+/**
+ * A hyphen starts a group, as does a change between digits and letters, and a word that is last or has a number attached.
+ * Zeros and `final` at a group's end do not count. A group of zeros keeps its place, so that `1-0-9` precedes `1-1-0`.
+ */
 function toItems(text: string): Item[] {
   const items: Item[] = [];
   let start = 0;
-  const closeGroup = () => {
-    while (items.length > start && items.at(-1)?.side === '=') items.pop();
-  };
-  for (const [, separator, digits, word, nextDigit] of `.${text}`.matchAll(
-    /(?!$)([.-]?)(?:(\d+)|([^\d.-]+)(?=(\d?)))?/g,
-  )) {
-    if (separator !== '.' || word) {
-      closeGroup();
-      start = items.length;
+  for (const [, separator, digits = '', word, next] of `.${text}`.matchAll(ITEM)) {
+    if (separator !== '.' || (word && next !== '.' && next !== '-')) {
+      while (items.length > start && items.at(-1)?.side === '=') items.pop();
       items.push(GROUP);
+      start = word ? items.length - 1 : items.length;
     }
-    items.push(word ? wordItem(word, Boolean(nextDigit)) : numberItem(digits ?? ''));
+    items.push(word ? wordItem(word, /\d/.test(next ?? '')) : numberItem(digits));
   }
-  closeGroup();
+  while (items.at(-1)?.side === '=') items.pop();
   return items;
 }
 
@@ -69,10 +68,11 @@ const bound = remember((text) => {
   return READABLE.test(version) ? toKey(version) : null;
 });
 
+/** Maven puts `v2.14.1` before every number, where it would be clear of any range that has a start. */
 const parse = remember((text) => {
   const version = text.trim().toLowerCase();
   const exact = READABLE.test(version) && VERSION.test(version) && !FLOATING.test(version) && !COMMIT.test(version);
-  return exact ? toKey(version) : null;
+  return exact ? toKey(version.replace(/^v(?=\d+(?:\.\d|$))/, '')) : null;
 });
 
 export const mavenVersions: Scheme = { parse, bound, ceiling: bound };
