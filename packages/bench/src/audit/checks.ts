@@ -4,6 +4,9 @@ import { findProduct, PRODUCTS, productScheme } from '@assay/domain';
 import { keyOf, labelOf, type Asker } from './asker.ts';
 import type { FeedRecord, Item } from './listings.ts';
 
+/** The audit is of products, npm and PyPI. */
+const asBase = (ecosystem: string | null) => BASE_ECOSYSTEMS.find((id) => id === ecosystem);
+
 export const KINDS = {
   inverted_range: 'An inverted range',
   unreadable_range: 'An unreadable range',
@@ -48,7 +51,7 @@ export async function readAdvisories(records: FeedRecord[], { eachAdvisory }: As
     if (advisory.malware) malware.add(id);
     const items: Item[] = [];
     for (const { product, ecosystem, record, ranges } of advisory.affected) {
-      const base = BASE_ECOSYSTEMS.find((registry) => registry === ecosystem);
+      const base = asBase(ecosystem);
       if (record !== id || (ecosystem && !base)) continue;
       for (const { range, problem, fixed_version } of ranges) {
         if (problem) faults.push({ kind: `${problem}_range`, key: id, example: `${product} ${range}` });
@@ -98,9 +101,7 @@ export async function badAdvice(asker: Asker): Promise<Fault[]> {
   const advice = [...asker.answers.values()].flatMap((result) => {
     const { product, fixed_version, safe_version, cves, advisories = [] } = result;
     const follow = (kind: Fault['kind'], version: string | null | undefined, fixes?: string[]) =>
-      version
-        ? [{ kind, product, version, ecosystem: result.ecosystem ?? undefined, fixes, from: result.version }]
-        : [];
+      version ? [{ kind, product, version, ecosystem: asBase(result.ecosystem), fixes, from: result.version }] : [];
     return [
       ...follow('fix_still_affected', fixed_version, idsIn(result)),
       ...follow('safe_not_clean', safe_version),

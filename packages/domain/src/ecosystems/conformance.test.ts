@@ -41,9 +41,10 @@ describe.each(Object.entries(ECOSYSTEMS))(
       };
       const request = requestOf([typed, version, scope, false]);
       const signals = { exploited: () => false, epss: () => undefined };
+      const recordsOf = ({ key }) => (catalog.subjects.has(key) ? [{ entries, claims, nvd: [] }] : []);
       const loaded = resolve(request, catalog).map((candidate) => ({
         candidate,
-        data: candidate.target && compilePackageData(candidate.target, [{ entries, claims, nvd: [] }], signals),
+        data: candidate.target && compilePackageData(candidate.target, recordsOf(candidate.target), signals),
       }));
       return check(request, loaded, {
         dataset: { starter: false, freshness: {}, servedSince: TIME },
