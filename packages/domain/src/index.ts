@@ -13,6 +13,7 @@ export type { Candidate } from './check/candidate.ts';
 export { requestOf, type CheckRequest } from './check/request.ts';
 export { resolve } from './check/resolve.ts';
 export { distroSubject, EVERY_RELEASE, Releases, splitRelease } from './distros/releases.ts';
+export { withStreams } from './distros/modules.ts';
 export { DISTROS } from './distros/table.ts';
 export { UNIMPORTANT } from './risk/minor.ts';
 export { ECOSYSTEMS, perEcosystem } from './ecosystems/index.ts';

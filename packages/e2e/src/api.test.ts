@@ -16,6 +16,23 @@ const LOG4J = '/v1/check?product=log4j&version=2.14.1';
 const items = (count) => Array.from({ length: count }, () => ({ product: 'log4j', version: '2.14.1' }));
 
 describe('GET /v1/check', () => {
+  test('takes a purl, alone or among the items of a batch, and bills it like a name', async () => {
+    const account = await stack.account('solo');
+    const purl = 'pkg:deb/debian/zlib1g@1.2-1+b1?distro=debian-12&epoch=1&upstream=zlib';
+    const named = await account.check('lodash', '4.17.20', { ecosystem: 'npm' });
+    expect((await account.get('/v1/check?purl=pkg:npm/lodash&version=4.17.20')).body).toEqual(named);
+    const { body } = await account.post('/v1/check/batch', {
+      items: [{ purl }, ...items(1), { product: 'time', version: '0.1.0', ecosystem: 'cargo' }],
+    });
+    const notLoaded = { verdict: 'unknown', note: expect.stringContaining('not loaded') };
+    expect(body.results).toMatchObject([
+      { product: 'zlib1g', version: '1:1.2-1+b1', purl, result: { ...notLoaded, distribution: { release: '12' } } },
+      { product: 'log4j', result: { verdict: 'block' } },
+      { product: 'time', result: { ...notLoaded, ecosystem: 'crates.io' } },
+    ]);
+    expect((await account.usage()).account_calls_this_month).toBe(5);
+  });
+
   test('gives every field, and echoes the input as it was sent', async () => {
     expect(await api.check(' Log4J', 'v2.14.1 ')).toEqual({
       supported: true,
@@ -258,6 +275,17 @@ describe('errors', () => {
     [422, 'product is given 2 times', 'GET', `${LOG4J}&product=b`],
     [422, '256', 'GET', `/v1/check?version=1&product=${'a'.repeat(257)}`],
     [422, 'control', 'GET', '/v1/check?version=1&product=a%00b'],
+    [422, 'purl must be a package URL', 'GET', '/v1/check?purl=lodash@4.17.20'],
+    [422, 'purl must be a package URL', 'GET', '/v1/check?purl=pkg:npm/a%2500b@1.0.0'],
+    [422, 'purl must name a version', 'GET', '/v1/check?purl=pkg:npm/lodash'],
+    [422, 'beside product', 'GET', `${LOG4J}&purl=pkg:npm/lodash@4.17.20`],
+    [
+      422,
+      'items[0].version must not differ',
+      'POST',
+      '/v1/check/batch',
+      { items: [{ purl: 'pkg:npm/a@1', version: '2' }] },
+    ],
     [422, '1 to 100', 'POST', '/v1/check/batch', { items: [] }],
     [422, '1 to 100', 'POST', '/v1/check/batch', { items: items(101) }],
     [422, 'items[1].version', 'POST', '/v1/check/batch', { items: [...items(1), { product: 'a', version: 1 }] }],

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { cycloneDx, scratchDir, sharedPath, testStack } from '@assay/testing';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { expectCase, HARD_CASES } from './support/hard-cases.ts';
+import { idsIn, PURL_CASES, purlsAt } from './support/purl-cases.ts';
 import { smallFeeds } from './support/small-feeds.ts';
 
 const npm = { ecosystem: 'npm' };
@@ -130,6 +131,22 @@ describe.each([
           stack.api.check(name, version, { include: 'cves', ...(ecosystem && { ecosystem }) }),
         row,
       ),
+    );
+
+    // The rules behind these run in process, in purls.test.ts.
+    test.each(feedsOf === smallFeeds ? [] : PURL_CASES)(
+      '%s has %s in "%s" and not in "%s"',
+      async (purl, id, ...versions) => {
+        const [affected, clear] = versions.map((listed) => purlsAt(purl, listed));
+        const items = [...affected, ...clear].map((one) => ({ purl: one }));
+        const { body } = await stack.api.post('/v1/check/batch?include=cves', { items });
+        expect(
+          body.results.map(({ result }) => [
+            result.supported,
+            idsIn(result).filter((other) => other === id).length > 0,
+          ]),
+        ).toEqual(items.map((_item, at) => [true, at < affected.length]));
+      },
     );
 
     test('a scoped package is looked up with its scope', async () => {

@@ -25,6 +25,8 @@ export const Span = z.object({
   cna: z.boolean().optional(),
   /** How a distribution rates the flaw in this release: `unimportant`, `low`, `medium`, `high` or `critical`. */
   urgency: z.string().optional(),
+  /** The rpm module streams that the fix is for, such as `nodejs:16`. */
+  streams: z.array(z.string()).optional(),
   /** The fix is only for subscribers to this. */
   subscription: z.string().optional(),
 });

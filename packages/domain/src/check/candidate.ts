@@ -1,5 +1,6 @@
 import type { AnyEcosystem, Distribution, EcosystemId, Typosquat } from '@assay/api';
 import type { Product } from '../names/products.ts';
+import type { Build } from '../risk/version-index.ts';
 import type { Target } from './package-data.ts';
 
 /** One thing that a name may mean. For a name, nothing in it depends on the version. */
@@ -32,7 +33,7 @@ export interface Candidate {
   caveat?: string;
   /** For a package of a distribution. Its `source_version` is compared in the place of the version that was asked. */
   distribution?: Distribution;
-  epochUnknown?: boolean;
+  build?: Build;
 }
 
 /** Stands for a name about which nothing is known. */

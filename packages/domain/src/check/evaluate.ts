@@ -41,7 +41,7 @@ const NO_ADVISORIES = {
  * without a target. A caller may pass an `assessSegment` that remembers its results.
  */
 export function evaluate(
-  { incomplete, lookAlike, rank, gap, distribution, epochUnknown }: Candidate,
+  { incomplete, lookAlike, rank, gap, distribution, build }: Candidate,
   version: string,
   data: PackageData | undefined,
   assessSegment = assess,
@@ -56,7 +56,7 @@ export function evaluate(
   const droppedBy = compromised ? undefined : incidents?.droppedBy(version);
   const onlyMalware = incidents !== undefined && data.advisories === 0 && rank === Infinity;
 
-  const located = index.locate(distribution?.source_version ?? version, epochUnknown);
+  const located = index.locate(distribution?.source_version ?? version, build);
   // Malware is reported even when its version cannot be compared with the advisories.
   const location = !located.timeline && compromised ? NO_ADVISORIES : located;
   const { note } = location;

@@ -61,7 +61,7 @@ function aboutVerdict(candidate: Candidate, evaluation: Evaluation, rule: Judgem
   if (rule === 'malware_name')
     return 'This name is known only from malware, though no record lists this version. Do not install it unless you know its publisher.';
   if (evaluation.coverage === 'none')
-    return evaluation.reason === 'unknown_product' ? notCovered(candidate) : undefined;
+    return evaluation.reason === 'unrecognized_version' ? undefined : notCovered(candidate);
   if (rule === 'unconfirmed_exploited') {
     const ids = evaluation.assessment.unconfirmedExploited.slice(0, MAX_NAMED).join(' and ');
     return `Exploited in the wild, with no range that matches or clears this version: ${ids}. Read the maker's advisory.`;

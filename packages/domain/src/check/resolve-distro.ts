@@ -25,7 +25,7 @@ function withoutRelease({ distro, written }: DistroPackage): Candidate['gap'] {
 }
 
 export function resolveDistro(installed: DistroPackage, catalog: Catalog): Candidate {
-  const { distro, release, binary, source } = installed;
+  const { distro, release, binary, source, stream } = installed;
   const { namesBinaries } = DISTROS[distro];
   const title = TITLES[distro];
   const lookingUp = ({ name, version, epochUnknown }: Built): Candidate => ({
@@ -33,7 +33,7 @@ export function resolveDistro(installed: DistroPackage, catalog: Catalog): Candi
     ecosystem: distro,
     isPackage: true,
     distribution: { release: release ?? null, source_package: name, source_version: version },
-    epochUnknown,
+    build: { epochUnknown, stream },
   });
   if (release === undefined) return { ...lookingUp(source ?? binary), gap: withoutRelease(installed) };
 

@@ -1,15 +1,15 @@
 // Reads the purl of a distribution's package, as Syft, Trivy and Docker write it.
 import { DistroId, type Purl } from '@assay/api';
+import type { Build } from '../risk/version-index.ts';
+import { streamOf } from './modules.ts';
 import { DISTROS } from './table.ts';
 
-export interface Built {
+export interface Built extends Pick<Build, 'epochUnknown'> {
   name: string;
   version: string;
-  /** The version lacks an epoch because its source never tells one, and not because it is 0. */
-  epochUnknown?: boolean;
 }
 
-export interface DistroPackage {
+export interface DistroPackage extends Pick<Build, 'stream'> {
   distro: DistroId;
   /** The release as it was written, if it was. */
   written: string | undefined;
@@ -57,5 +57,6 @@ export function readDistroPurl(purl: Purl, version: string): DistroPackage | und
 
   const release = DISTROS[distro].releaseOf(text.slice(prefixOf(distro)?.length ?? 0).replace(/^[-_: ]/, ''));
   const binary = { name: purl.name, version: withEpoch(version, purl) };
-  return { distro, written, release, binary, source: sourceOf(purl, binary) };
+  const stream = streamOf(purl.qualifiers.get('rpmmod') ?? purl.qualifiers.get('modularitylabel'));
+  return { distro, written, release, binary, stream, source: sourceOf(purl, binary) };
 }

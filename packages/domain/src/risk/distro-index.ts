@@ -1,4 +1,5 @@
 import { TITLES, type DistroId } from '@assay/api';
+import { isModular, isSameLine } from '../distros/modules.ts';
 import { DISTROS } from '../distros/table.ts';
 import { toUsableInterval } from '../ranges/span.ts';
 import type { Scheme } from '../versions/scheme.ts';
@@ -6,8 +7,7 @@ import { buildTimeline, type Timeline } from './timeline.ts';
 import { constraintsOf, parseConstraints, parseUnversioned, type VersionIndex } from './version-index.ts';
 import { groupVulnerabilities, type AffectedEntry, type Signals } from './vulnerability.ts';
 
-/** An rpm from a module stream is another line than the base package of its name, and neither's fixes apply to the other. */
-const isModular = (version: string) => /\.module[+_]/.test(version);
+const MAX_LINES = 16;
 
 function ignoringEpochs(scheme: Scheme): Scheme {
   const bare = (read: Scheme['parse']) => (text: string) => read(text.trim().replace(/^\d+:/, ''));
@@ -20,11 +20,9 @@ export function buildDistroIndex(distro: DistroId, entries: AffectedEntry[], sig
   const known = groupVulnerabilities(entries, signals);
   const timelines = new Map<string, Timeline>();
 
-  function timelineOf(modular: boolean, scheme: Scheme): Timeline {
+  function timelineOf(modular: boolean, stream: string | undefined, scheme: Scheme): Timeline {
     const vulnerabilities = known.map((vulnerability) => {
-      const all = constraintsOf(vulnerability).filter(
-        ({ span }) => span.fixed === undefined || isModular(span.fixed) === modular,
-      );
+      const all = constraintsOf(vulnerability).filter(({ span }) => isSameLine(span, modular, stream));
       const parsed = parseConstraints(all, (span) => toUsableInterval(span, scheme));
       const unversioned = all.filter(({ span }) => span.unversioned);
       const constraints = parsed.length > 0 ? parsed : parseUnversioned(unversioned, vulnerability, false);
@@ -35,7 +33,7 @@ export function buildDistroIndex(distro: DistroId, entries: AffectedEntry[], sig
   }
 
   return {
-    locate(version, epochUnknown = false) {
+    locate(version, { epochUnknown = false, stream } = {}) {
       const scheme = epochUnknown ? ignoringEpochs(exact) : exact;
       const key = scheme.parse(version);
       if (key === null)
@@ -43,8 +41,10 @@ export function buildDistroIndex(distro: DistroId, entries: AffectedEntry[], sig
           timeline: null,
           note: `Give the exact version of the ${TITLES[distro]} package, such as ${example.version}.`,
         };
-      const line = `${isModular(version)} ${epochUnknown}`;
-      const timeline = timelines.get(line) ?? timelineOf(isModular(version), scheme);
+      const line = `${isModular(version)} ${epochUnknown} ${stream}`;
+      const timeline = timelines.get(line) ?? timelineOf(isModular(version), stream, scheme);
+      // The stream is the caller's text, so their number is unbounded.
+      if (timelines.size > MAX_LINES) timelines.clear();
       timelines.set(line, timeline);
       return { timeline, segment: timeline.segmentOf(key) };
     },

@@ -7,10 +7,17 @@ import type { Vulnerability } from './vulnerability.ts';
 /** Where a version falls. The timeline is null when the version cannot be read, and the note then says what to give. */
 export type Location = { timeline: Timeline; segment: number; note?: string } | { timeline: null; note: string };
 
+/** What a version does not tell about the package of a distribution. */
+export interface Build {
+  /** The version lacks an epoch because its source never tells one, and not because it is 0. */
+  epochUnknown?: boolean;
+  /** The rpm module stream that it is from. */
+  stream?: string;
+}
+
 /** The advisories of one product or package, ready to be asked about any version. */
 export interface VersionIndex {
-  /** With `epochUnknown`, the version of a distribution's package is compared without epochs. */
-  locate(version: string, epochUnknown?: boolean): Location;
+  locate(version: string, build?: Build): Location;
 }
 
 const EVERYTHING: Interval = { low: LOWEST, high: HIGHEST };

@@ -9,6 +9,7 @@ import {
   isDistro,
   spansOfEvents,
   UNIMPORTANT,
+  withStreams,
 } from '@assay/domain';
 import type { OsvAffected, OsvRecord } from './osv-schema.ts';
 
@@ -39,16 +40,7 @@ function cvesIn({ id, aliases, upstream = [], related = [], affected }: OsvRecor
   return [...new Set(ids.flatMap((other) => CVE.exec(other) ?? []))].sort();
 }
 
-/** A module's erratum names its stream in the title, as in "nodejs:16". A fix numbered like it is for that stream alone. */
-function inStream(span: Span, title: string): Span {
-  const [, epoch = '', version] = /^(\d+:)?(.*)\.module[+_]/.exec(span.fixed ?? '') ?? [];
-  if (version === undefined || span.from !== undefined) return span;
-  const streams = [...title.matchAll(/\w:(\d+(?:\.\d+)*)\b/g)].map(([, stream]) => stream);
-  const stream = streams.find((number) => version.startsWith(`${number}.`) || version.startsWith(`${number}-`));
-  return stream ? { ...span, from: epoch + stream } : span;
-}
-
-function spansOf(distro: DistroId, entry: OsvAffected, record: OsvRecord): Span[] {
+function spansOf(distro: DistroId, entry: OsvAffected): Span[] {
   const ranges = entry.ranges.filter(({ type }) => type !== 'GIT');
   // Beside a range, `versions` only spells it out.
   if (ranges.length === 0)
@@ -58,7 +50,6 @@ function spansOf(distro: DistroId, entry: OsvAffected, record: OsvRecord): Span[
       .flatMap(({ events }) => spansOfEvents(events, DISTROS[distro].scheme))
       // "Fixed in 0" is how Alpine says "never affected".
       .filter(({ fixed }) => fixed !== '0')
-      .map((span) => inStream(span, record.summary ?? ''))
   );
 }
 
@@ -85,7 +76,7 @@ function readEntry(entry: OsvAffected, record: OsvRecord): Entry[] {
   const rated = [...entry.severity, ...record.severity].find(({ type }) => type === 'Ubuntu')?.score;
   const urgency = urgencyOf(tracked ?? ubuntu_priority ?? rated);
   const isPro = words.includes('pro');
-  const spans = spansOf(distro, entry, record).map((span) => ({
+  const spans = spansOf(distro, entry).map((span) => ({
     ...span,
     urgency,
     subscription: isPro && span.fixed !== undefined ? 'Ubuntu Pro' : undefined,
@@ -108,7 +99,10 @@ export function readDistros(
   for (const entry of record.affected.flatMap((affected) => readEntry(affected, record)))
     bySubject.set(entry.subject, [...(bySubject.get(entry.subject) ?? []), entry]);
   const spans = [...bySubject].flatMap(([subject, entries]) =>
-    preferred(entries).flatMap((entry) => entry.spans.map((span): [string, Span] => [subject, span])),
+    withStreams(
+      preferred(entries).flatMap((entry) => entry.spans),
+      record.summary ?? '',
+    ).map((span): [string, Span] => [subject, span]),
   );
   if (spans.length === 0) return undefined;
 
