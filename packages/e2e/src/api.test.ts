@@ -30,7 +30,9 @@ describe('GET /v1/check', () => {
       { product: 'log4j', result: { verdict: 'block' } },
       { product: 'time', result: { ...notLoaded, ecosystem: 'crates.io' } },
     ]);
-    expect((await account.usage()).account_calls_this_month).toBe(5);
+    for (const written of [purl, encodeURIComponent(purl)])
+      expect((await account.get(`/v1/check?purl=${written}`)).body).toEqual(body.results[0].result);
+    expect((await account.usage()).account_calls_this_month).toBe(7);
   });
 
   test('gives every field, and echoes the input as it was sent', async () => {

@@ -7,6 +7,7 @@ import { CHUNK_BYTES } from '../http/send.ts';
 import type { Billed, Meter } from '../metering/meter.ts';
 import { FILL_CHECKS, replyWith } from './answers.ts';
 import { Encoded, type Handlers } from './handler.ts';
+import { wholePurl } from './query-purl.ts';
 
 const BATCH_TIMEOUT_MS = 10_000;
 /** Accounts with up to this many requests under way share their messages. A busier one fills messages of its own. */
@@ -53,8 +54,10 @@ export function checkHandlers(bus: Bus, meter: Meter): Handlers<'check' | 'check
   }
 
   return {
-    check: async ({ query }, call) =>
-      new Encoded(await meter.billed(call, 1, () => answerOne(call, toTuple(query, query.include)))),
+    async check({ query }, call) {
+      const item = query.purl ? { ...query, purl: wholePurl(query.purl, call.query) } : query;
+      return new Encoded(await meter.billed(call, 1, () => answerOne(call, toTuple(item, query.include))));
+    },
 
     checkBatch({ query: { include }, body: { items } }, call) {
       const checks = items.map((item) => toTuple(item, include));
