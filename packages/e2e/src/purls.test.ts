@@ -109,6 +109,7 @@ describe('distributions', () => {
     joined([
       tracked(A, 'Debian:12/zlib', fixedIn('1:1.2-1+deb12u1')),
       tracked(A, 'Debian:13/zlib', fixedIn('1:1.3-1')),
+      { affected: [{ package: {}, ranges: [{ type: 'GIT', events: [{ introduced: '0' }] }] }] },
     ]),
     tracked(`DEBIAN-${B}`, 'Debian:12/zlib', UNFIXED, 'unimportant'),
     tracked(`DEBIAN-${C}`, 'Debian:12/tar', UNFIXED, 'not yet assigned'),

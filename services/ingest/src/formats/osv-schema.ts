@@ -12,8 +12,12 @@ const Severity = list(z.object({ type: z.string(), score: z.string() }));
 /** Databases put what they like in `database_specific`, so an unexpected shape there is no fault. */
 const optional = <Value>(schema: z.ZodType<Value>) => schema.optional().catch(undefined);
 
+/** An entry that is only about a Git repository may have `{}` as its package. */
+const unlessEmpty = (value: unknown) =>
+  value === null || (typeof value === 'object' && Object.keys(value).length === 0) ? undefined : value;
+
 const Affected = z.object({
-  package: z.object({ ecosystem: z.string(), name: z.string().min(1) }).optional(),
+  package: z.preprocess(unlessEmpty, z.object({ ecosystem: z.string(), name: z.string().min(1) }).optional()),
   severity: Severity,
   versions: list(z.string()),
   ranges: list(
