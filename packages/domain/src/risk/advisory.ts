@@ -10,7 +10,7 @@ import { describeSpan, toInterval, withUpdate } from '../ranges/span.ts';
 import { productScheme } from '../versions/product.ts';
 import type { Scheme } from '../versions/scheme.ts';
 import { describeFlaw, platformConditions } from './details.ts';
-import { cvesOf, idsOf, toVulnerability, type AffectedEntry, type Signals } from './vulnerability.ts';
+import { cvesOf, idsOf, isErratum, toVulnerability, type AffectedEntry, type Signals } from './vulnerability.ts';
 
 const MAX_REFERENCES = 30;
 
@@ -70,8 +70,11 @@ export function describeAdvisory(
   const vulnerability = toVulnerability(id, entries, { ...signals, nvd: () => undefined });
   const isVulnerability = records.some(({ malicious }) => !malicious);
   const flaw = describeFlaw(vulnerability);
+  // They fix the flaw, and `affected` names them.
+  const errata = new Set(records.flatMap(({ facts }) => (isErratum(facts) ? facts.id : [])));
   return {
     ...flaw,
+    aliases: flaw.aliases.filter((alias) => !errata.has(alias)),
     description: records.map(({ details, description }) => details ?? description).find(Boolean) ?? '',
     cvss_vector: vulnerability.cvss?.vector ?? null,
     risk_state: isVulnerability ? flaw.risk_state : 'none',
