@@ -42,5 +42,7 @@ export { contains, describeSpan, parseComparators, toInterval, versionsIn } from
 export { complement } from './ranges/complement.ts';
 export { productScheme } from './versions/product.ts';
 export { isYear } from './versions/years.ts';
-export { mapComponent } from './sbom/mapping.ts';
+export { answersThroughOwner } from './sbom/ownership.ts';
+export { planAll, planBase, type Plan } from './sbom/plan.ts';
+export type { Question } from './sbom/reading.ts';
 export { advisoryDetails, cveDetails } from './risk/details.ts';

@@ -3,9 +3,17 @@ import { decodeText } from '@assay/text';
 import type { Inventory } from './inventory.ts';
 import { readPackageLock } from './package-lock.ts';
 import { readRequirements } from './requirements.ts';
-import { readSbom } from './sbom.ts';
+import { readWholeSbom } from './sbom/read.ts';
 
 const MAX_INFLATED_BYTES = 400 * 1024 * 1024;
+
+function parse(text: string, what: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (cause) {
+    throw new Error(`${what} is not valid JSON`, { cause });
+  }
+}
 
 export function readInventory(bytes: Buffer): Inventory {
   const zipped = bytes[0] === 0x1f && bytes[1] === 0x8b;
@@ -14,15 +22,9 @@ export function readInventory(bytes: Buffer): Inventory {
   if (/^\s*</.test(text)) throw new Error('XML is not supported. Write the SBOM as JSON');
   if (!/^\s*[{[]/.test(text) || /^\s*\[+[a-z]/.test(text)) return readRequirements(text);
 
-  let json: unknown;
-  try {
-    json = JSON.parse(text);
-  } catch (cause) {
-    throw new Error('it is not valid JSON', { cause });
-  }
+  const json = parse(text, 'it');
   if (typeof json === 'object' && json && 'lockfileVersion' in json) return readPackageLock(json, text);
-  return {
-    components: readSbom(json, { cycloneDx17: true, spdx: true, maxComponents: Infinity }).components,
-    unchecked: [],
-  };
+  const accepted = { cycloneDx17: true, spdx: true, maxComponents: Infinity };
+  const { components } = readWholeSbom(json, accepted, (inner) => parse(inner, 'what it wraps'));
+  return { components, unchecked: [] };
 }

@@ -1,4 +1,5 @@
 import { SbomResponse } from '@assay/api';
+import { planAll, planBase } from '@assay/domain';
 import { Rejected } from '@assay/runtime';
 import { cycloneDx } from '@assay/testing';
 import fc from 'fast-check';
@@ -23,6 +24,31 @@ const spdx = {
   ],
 };
 
+const image = cycloneDx([], {
+  metadata: { tools: [{ name: 'syft' }] },
+  components: [
+    { type: 'operating-system', 'bom-ref': 'os', name: 'debian', version: '12' },
+    { type: 'operating-system', name: 'debian', version: '11' },
+    { 'bom-ref': 'a', purl: 'pkg:deb/debian/a@1', properties: [{ name: 'syft:metadata:source', value: 'b' }] },
+    { purl: 'pkg:generic/c', cpe: 'cpe:/a:c:c:1', properties: [{ name: 'syft:package:type', value: 'binary' }] },
+  ],
+  dependencies: [{ ref: 'os', dependsOn: ['a'] }],
+});
+const owning = {
+  ...spdx,
+  packages: [
+    ...spdx.packages,
+    {
+      SPDXID: 'd',
+      sourceInfo: 'built package from: a 1-1',
+      externalRefs: [{ referenceType: 'purl', referenceLocator: 'pkg:deb/debian/node-a@1-1?distro=debian-12' }],
+    },
+  ],
+  relationships: [
+    { spdxElementId: 'd', relationshipType: 'OTHER', relatedSpdxElement: 'p', comment: 'ownership-by-file-overlap' },
+  ],
+};
+
 test('an operator can switch each superset off', () => {
   const newest = bytesOf({ ...nested, specVersion: '1.7' });
   expect([readBody(newest, ALL).specVersion, readBody(bytesOf(spdx), ALL).specVersion]).toEqual(['1.7', 'SPDX-2.3']);
@@ -44,19 +70,26 @@ test('a mutated document gives a consistent report or a named refusal, and never
   const outcomes = { reported: 0, refused: 0 };
 
   const property = fc.asyncProperty(
-    fc.constantFrom(nested, spdx),
+    fc.constantFrom(
+      [nested, false],
+      [spdx, false],
+      [nested, true],
+      [image, true],
+      [{ predicate: { SPDX: owning } }, true],
+    ),
     edits,
     fc.option(fc.tuple(fc.nat(), fc.nat(255)), { freq: 2 }),
-    async (original, changes, flip) => {
+    async ([original, all], changes, flip) => {
       const document = structuredClone(original);
       for (const [at, value] of changes) {
+        if (places(document).length === 0) break;
         const [owner, key] = places(document).at(at % places(document).length);
         owner[key] = structuredClone(value);
       }
       const bytes = bytesOf(document);
       if (flip) bytes[flip[0] % bytes.length] = flip[1];
       try {
-        const body = await report(readBody(bytes, ALL), false, async (questions) =>
+        const body = await report(readBody(bytes, ALL, all), all ? planAll : planBase, false, async (questions) =>
           Buffer.from('null\n'.repeat(questions.length)),
         );
         const { summary, results } = SbomResponse.parse(JSON.parse(body.toString()));

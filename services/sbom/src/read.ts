@@ -1,6 +1,6 @@
 import { gunzipSync } from 'node:zlib';
 import { MAX_SBOM_BYTES, MAX_SBOM_COMPONENTS } from '@assay/api';
-import { readSbom, SbomFault, type Sbom } from '@assay/inventory';
+import { readSbom, readWholeSbom, SbomFault, type Sbom } from '@assay/inventory';
 import { Rejected } from '@assay/runtime';
 import { decodeText } from '@assay/text';
 
@@ -31,7 +31,7 @@ function isTooDeep(text: string): boolean {
   return false;
 }
 
-function parse(text: string): unknown {
+function parse(text: string, what = 'The body'): unknown {
   if (/^\s*$/.test(text)) throw new Rejected('invalid', 'The body is empty. Send the SBOM itself as the body.');
   if (/^\s*</.test(text)) throw new Rejected('invalid', 'XML is not supported. Send the SBOM as JSON.');
   if (/^\s*SPDXVersion:/.test(text))
@@ -44,13 +44,22 @@ function parse(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new Rejected('invalid', `The body is not valid JSON: ${(error as Error).message.slice(0, 200)}`);
+    throw new Rejected('invalid', `${what} is not valid JSON: ${(error as Error).message.slice(0, 200)}`);
   }
 }
 
-export function readBody(body: Uint8Array, formats: { cycloneDx17: boolean; spdx: boolean }): Sbom {
+function parseWrapped(text: string): unknown {
+  if (!/^\s*\{/.test(text))
+    throw new Rejected('invalid', 'The attestation holds no JSON object. Attest an SBOM in JSON.');
+  return parse(text, 'What the attestation holds');
+}
+
+/** `all` is for `coverage=all`. */
+export function readBody(body: Uint8Array, formats: { cycloneDx17: boolean; spdx: boolean }, all = false): Sbom {
+  const accepted = { ...formats, maxComponents: MAX_SBOM_COMPONENTS };
   try {
-    return readSbom(parse(decodeText(inflate(body))), { ...formats, maxComponents: MAX_SBOM_COMPONENTS });
+    const json = parse(decodeText(inflate(body)));
+    return all ? readWholeSbom(json, accepted, parseWrapped) : readSbom(json, accepted);
   } catch (error) {
     throw error instanceof SbomFault ? new Rejected(error.tooLarge ? 'too_large' : 'invalid', error.message) : error;
   }

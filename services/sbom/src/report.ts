@@ -1,6 +1,6 @@
-import { ITEM_FAILED, type CheckResult, type EcosystemId, type SbomRow, type SbomSummary } from '@assay/api';
+import { ITEM_FAILED, type CheckResult, type Component, type SbomRow, type SbomSummary } from '@assay/api';
 import { outlineOf, splitGaps, splitLines, type CheckTuple, type Outline } from '@assay/contracts';
-import { mapComponent } from '@assay/domain';
+import { answersThroughOwner, type Plan, type Question } from '@assay/domain';
 import type { Sbom } from '@assay/inventory';
 import { pacer } from '@assay/runtime';
 
@@ -18,41 +18,67 @@ function count(summary: SbomSummary, outline: Outline | undefined): void {
   if (outline?.compromised) summary.compromised_count++;
 }
 
+type Line = Uint8Array | null | undefined;
+
+/**
+ * What the plans ask. Only the probes are shared: a result that several rows repeated would escape the limit on
+ * how much risk-query writes at once.
+ */
+function questionsOf(plans: Plan[], includeCves: boolean) {
+  const checks: CheckTuple[] = [];
+  const probes = new Map<string, number>();
+  const ask = (question: Question) => checks.push([...question, includeCves]) - 1;
+  const places = plans.map(({ question, owner }) => {
+    if (!question) return undefined;
+    if (!owner) return { own: ask(question) };
+    const probe = probes.get(owner.probe[0]) ?? ask(owner.probe);
+    probes.set(owner.probe[0], probe);
+    return { own: ask(question), through: { owner: ask(owner.question), probe } };
+  });
+  return { checks, places };
+}
+
+type Places = ReturnType<typeof questionsOf>['places'][number];
+
+/** The line that answers for a row. There is none if any of its checks failed. */
+function answerAt(places: Places, lines: Line[]): { line?: Line; isOwners?: boolean } {
+  if (!places?.through) return { line: places && lines[places.own] };
+  const [own, owner, probe] = [places.own, places.through.owner, places.through.probe].map((at) => lines[at]);
+  if (!own || !owner || !probe) return {};
+  const isOwners = answersThroughOwner(outlineIn(own), outlineIn(owner), outlineIn(probe));
+  return { line: isOwners ? owner : own, isOwners };
+}
+
 /** Checks a document's components in bulk and returns the response's body, with any gaps that the check left. */
 export async function report(
   { specVersion, components }: Sbom,
+  plan: (component: Component) => Plan,
   includeCves: boolean,
   check: (checks: CheckTuple[]) => Promise<Uint8Array>,
 ): Promise<Uint8Array> {
-  const mapped = components.map(mapComponent);
-  const checks = mapped
-    .filter((row) => !row.outside_coverage)
-    .map(({ name, version, ecosystem }): CheckTuple => [
-      name,
-      version,
-      (ecosystem as EcosystemId | null) ?? 'product',
-      includeCves,
-    ]);
+  const plans = components.map(plan);
+  const { checks, places } = questionsOf(plans, includeCves);
   const lines = checks.length > 0 ? splitLines(await check(checks)) : [];
+  const outside = plans.filter(({ row }) => row.outside_coverage).length;
 
   const summary: SbomSummary = {
-    component_count: mapped.length,
-    mapped_count: checks.length,
-    outside_coverage_count: mapped.length - checks.length,
+    component_count: plans.length,
+    mapped_count: plans.length - outside,
+    outside_coverage_count: outside,
     risk_state_counts: { critical: 0, high: 0, elevated: 0, low: 0, none: 0 },
     compromised_count: 0,
     verdict_counts: { block: 0, warn: 0, unknown: 0, allow: 0 },
-    billed_calls: mapped.length,
+    billed_calls: plans.length,
     spec_version: specVersion,
   };
   const pace = pacer();
   const rows: Uint8Array[] = [];
-  let next = 0;
-  for (const [at, component] of mapped.entries()) {
+  for (const [at, { row: component, owner }] of plans.entries()) {
     if (pace.due()) await pace.rest();
-    const line = component.outside_coverage ? undefined : lines[next++];
+    const { line, isOwners } = answerAt(places[at], lines);
     const row: Omit<SbomRow, 'result'> = {
       ...component,
+      installed_by: isOwners ? owner?.named : undefined,
       error: line || component.outside_coverage ? null : ITEM_FAILED,
     };
     count(summary, line ? outlineIn(line) : undefined);

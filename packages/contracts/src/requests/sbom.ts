@@ -11,6 +11,13 @@ export const sbom = {
   checkWithCves: operation('sbom.check-with-cves', Bytes, Bytes),
 };
 
+/** The same for `coverage=all`. The first release does not listen for these, and so never answers for less. */
+export const sbomAll: typeof sbom = {
+  read: operation('sbom.read-all', Bytes, Bytes),
+  check: operation('sbom.check-all', Bytes, Bytes),
+  checkWithCves: operation('sbom.check-all-with-cves', Bytes, Bytes),
+};
+
 const COUNT_BYTES = 4;
 
 /** A parsed document on the bus: its row count in four bytes, and then its JSON. */

@@ -1,16 +1,30 @@
-import { isBaseEcosystem, Name, parsePurl, type Component, type OutsideReason, type SbomRow } from '@assay/api';
+import {
+  isBaseEcosystem,
+  Name,
+  parsePurl,
+  type Component,
+  type EcosystemId,
+  type OutsideReason,
+  type SbomRow,
+} from '@assay/api';
 import { ecosystemOfPurl, ECOSYSTEMS } from '../ecosystems/index.ts';
 import { findProduct } from '../names/products.ts';
 
 const OS_PACKAGE_TYPES = new Set(['deb', 'apk', 'alpine', 'rpm', 'alpm']);
 const NO_VERSION = /^\s*(|unknown|noassertion|none)\s*$/i;
 
+export type Row = Omit<SbomRow, 'result' | 'error' | 'installed_by'>;
+
+/** The first that is a version, or the empty string. */
+export const firstVersion = (...texts: (string | undefined)[]) =>
+  texts.find((text) => !NO_VERSION.test(text ?? '')) ?? '';
+
 /** A component's row, without its result. The purl names the package, and the component fills in a missing version. */
-export function mapComponent(component: Component): Omit<SbomRow, 'result' | 'error'> {
+export function mapComponent(component: Component): Row & { ecosystem: EcosystemId | null } {
   const purl = component.purl === null ? null : parsePurl(component.purl);
   const registry = purl && ecosystemOfPurl(purl.type);
   const ecosystem = registry && isBaseEcosystem(registry) ? registry : null;
-  const version = [purl?.version, component.version].find((text) => !NO_VERSION.test(text ?? '')) ?? '';
+  const version = firstVersion(purl?.version, component.version);
   const checkable = ecosystem !== null || purl?.type === 'generic';
   const purlName = purl && ecosystem ? ECOSYSTEMS[ecosystem].purl.packageName(purl) : (purl?.name ?? '');
   const name = checkable ? purlName : component.name || purlName;

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { MAX_SBOM_BYTES, MAX_SBOM_COMPONENTS } from '@assay/api';
 import type { Bus } from '@assay/bus';
-import { allowingGaps, parsedSbom, sbom } from '@assay/contracts';
+import { allowingGaps, parsedSbom, sbom, sbomAll } from '@assay/contracts';
 import { requireJsonType } from '../http/input.ts';
 import { assertCallerWaits, Refusal } from '../http/reply.ts';
 import type { Meter } from '../metering/meter.ts';
@@ -42,10 +42,11 @@ export const sbomHandlers = (bus: Bus, meter: Meter): Handlers<'checkSbom'> => (
       assertCallerWaits(call);
       // The requests before this one may have used up the quota.
       if (waited) await meter.requireQuota(call);
-      const parsed = await bus.request(sbom.read, body, TIMEOUT_MS);
+      const service = query.coverage ? sbomAll : sbom;
+      const parsed = await bus.request(service.read, body, TIMEOUT_MS);
       const calls = parsedSbom.rowCount(parsed);
       call.share.take('checks', calls);
-      const check = allowingGaps(query.include ? sbom.checkWithCves : sbom.check);
+      const check = allowingGaps(query.include ? service.checkWithCves : service.check);
       const answer = async () => replyWith(bus, call, await bus.request(check, parsed, TIMEOUT_MS));
       return new Encoded(await meter.billed(call, calls, answer));
     });

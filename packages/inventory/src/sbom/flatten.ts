@@ -1,8 +1,16 @@
 import type { Component } from '@assay/api';
+import { anyObjects, isObject, objectsIn, quoted, SbomFault, textOf, type Json } from './json.ts';
 
 export interface Sbom {
   specVersion: string;
   components: Component[];
+}
+
+/** A document's components, each with the entry that it was read from. */
+export interface Flattened extends Sbom {
+  format: 'CycloneDX' | 'SPDX';
+  document: Json;
+  entries: Json[];
 }
 
 export interface Accepted {
@@ -11,38 +19,13 @@ export interface Accepted {
   maxComponents: number;
 }
 
-export class SbomFault extends Error {
-  constructor(
-    message: string,
-    readonly tooLarge = false,
-  ) {
-    super(message);
-  }
-}
-
-type Json = Record<string, unknown>;
-
-const isObject = (value: unknown): value is Json =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-const textOf = (value: unknown) => (typeof value === 'string' || typeof value === 'number' ? String(value) : '');
-const quoted = (value: unknown) => JSON.stringify(textOf(value).slice(0, 40));
-
-function objectsIn(owner: Json, field: string): Json[] {
-  const list = owner[field] ?? [];
-  const where = `"${field}"${textOf(owner.name) && ` of ${quoted(owner.name)}`}`;
-  if (!Array.isArray(list)) throw new SbomFault(`${where} must be an array.`);
-  const stray = list.findIndex((item) => !isObject(item));
-  if (stray >= 0) throw new SbomFault(`Entry ${stray + 1} in ${where} must be an object.`);
-  return list as Json[];
-}
-
-const tooMany = (max: number) =>
+export const tooMany = (max: number) =>
   new SbomFault(
     `The document has more than the limit of ${max.toLocaleString('en')} components. Split it, as \`assay scan\` does.`,
     true,
   );
 
-function readCycloneDx(document: Json, { cycloneDx17, maxComponents }: Accepted): Sbom {
+function readCycloneDx(document: Json, { cycloneDx17, maxComponents }: Accepted): Flattened {
   const specVersion = textOf(document.specVersion);
   const newest = cycloneDx17 ? 7 : 6;
   if (!new RegExp(`^1\\.[3-${newest}]$`).test(specVersion)) {
@@ -52,8 +35,10 @@ function readCycloneDx(document: Json, { cycloneDx17, maxComponents }: Accepted)
   if (top !== undefined && !isObject(top)) throw new SbomFault('"metadata.component" must be an object.');
 
   const components: Component[] = [];
+  const entries: Json[] = [];
   const waiting = [...objectsIn(document, 'components').toReversed(), ...(top ? [top] : [])];
   for (let next; (next = waiting.pop());) {
+    entries.push(next);
     components.push({
       ref: textOf(next['bom-ref']) || null,
       purl: textOf(next.purl) || null,
@@ -63,13 +48,21 @@ function readCycloneDx(document: Json, { cycloneDx17, maxComponents }: Accepted)
     for (const child of objectsIn(next, 'components').toReversed()) waiting.push(child);
     if (components.length + waiting.length > maxComponents + (top ? 1 : 0)) throw tooMany(maxComponents);
   }
-  return { specVersion, components };
+  return { specVersion, components, format: 'CycloneDX', document, entries };
 }
 
 const fullName = ({ group, name }: Json) =>
   textOf(group).startsWith('@') && !textOf(name).startsWith('@') ? `${textOf(group)}/${textOf(name)}` : textOf(name);
 
-function readSpdx(document: Json, { spdx, maxComponents }: Accepted): Sbom {
+export const PURL_REFERENCE = /(^|[/#])purl$/;
+
+/** An SPDX package's external references of one type. */
+export const locatorsOf = ({ externalRefs }: Json, type: RegExp) =>
+  anyObjects(externalRefs)
+    .filter(({ referenceType }) => type.test(textOf(referenceType)))
+    .map(({ referenceLocator }) => textOf(referenceLocator));
+
+function readSpdx(document: Json, { spdx, maxComponents }: Accepted): Flattened {
   const specVersion = textOf(document.spdxVersion);
   if (!spdx) throw new SbomFault('SPDX is switched off on this server. Send CycloneDX JSON.');
   if (!/^SPDX-2\.[23]$/.test(specVersion))
@@ -77,21 +70,17 @@ function readSpdx(document: Json, { spdx, maxComponents }: Accepted): Sbom {
   const packages = objectsIn(document, 'packages');
   if (packages.length > maxComponents) throw tooMany(maxComponents);
 
-  const components = packages.map(({ SPDXID, name, versionInfo, externalRefs }) => {
-    const references = Array.isArray(externalRefs) ? externalRefs.filter(isObject) : [];
-    const purl = references.find(({ referenceType }) => /(^|[/#])purl$/.test(textOf(referenceType)))?.referenceLocator;
-    return {
-      ref: textOf(SPDXID) || null,
-      purl: textOf(purl) || null,
-      name: textOf(name),
-      version: textOf(versionInfo),
-    };
-  });
-  return { specVersion, components };
+  const components = packages.map((entry) => ({
+    ref: textOf(entry.SPDXID) || null,
+    purl: locatorsOf(entry, PURL_REFERENCE)[0] || null,
+    name: textOf(entry.name),
+    version: textOf(entry.versionInfo),
+  }));
+  return { specVersion, components, format: 'SPDX', document, entries: packages };
 }
 
 /** Flattens a parsed document: the top-level component first, and children after their parent. Throws SbomFault. */
-export function readSbom(json: unknown, accepted: Accepted): Sbom {
+export function flatten(json: unknown, accepted: Accepted): Flattened {
   if (!isObject(json))
     throw new SbomFault('The document must be a JSON object: a CycloneDX or SPDX bill of materials.');
   if (json.bomFormat === 'CycloneDX') return readCycloneDx(json, accepted);
