@@ -41,6 +41,15 @@ test.each([
     /^Why unknown \(PyPI package\):\n +Ask again\.$/,
   ],
   ['what is unconfirmed', { verdict: 'allow', unconfirmed_cve_ids: [...'abcde'] }, /nor clear.*: a, b, c and 2 more/],
+  [
+    "a distribution's package",
+    {
+      ecosystem: 'debian',
+      distribution: { release: '12', source_package: 'glibc', source_version: '2.36-9' },
+      cves: [finding('CVE-2024-0001', 'low', { conditions: [{ text: 'There is no fix.' }] })],
+    },
+    /There is no fix[^]*Release: Debian 12\n +Source package: glibc 2\.36-9/,
+  ],
   ['a stale pass', { verdict: 'allow', stale: true }, /No known vulnerability.*\n.*is stale/],
 ])('it explains %s', (_, result, expected) => expect(text(result)).toMatch(expected));
 

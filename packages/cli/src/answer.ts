@@ -83,6 +83,15 @@ function avoidance({ compromised_versions: bad = [], supply_chain }: CheckResult
   );
 }
 
+function lookUp({ distribution, ecosystem }: CheckResult): string[] {
+  if (!distribution || !ecosystem) return [];
+  const { release, source_package, source_version } = distribution;
+  return [
+    `Release: ${TITLES[ecosystem] ?? ecosystem} ${release ?? '(none that is known)'}`,
+    `Source package: ${source_package} ${source_version}`,
+  ];
+}
+
 function section(title: string, lines: (string | false | null | undefined)[]): string[] {
   const shown = lines.flatMap((line) => (line ? [`  ${printable(line.trim())}`] : []));
   return shown.length > 0 ? [[title, ...shown].join('\n')] : [];
@@ -94,6 +103,7 @@ export function describeAnswer(result: CheckResult): string[] {
   const registry = result.ecosystem ? ` (${TITLES[result.ecosystem] ?? result.ecosystem} package)` : '';
   return [
     ...(findings.length > 0 ? [evidence(findings)] : []),
+    ...section('Looked up as:', lookUp(result)),
     ...section(printable(`Why ${result.verdict}${registry}:`), reasons(result, findings)),
     ...section('Way out:', [avoidance(result), upgrade(result, findings)]),
   ];

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { EcosystemId, MAX_NAME_LENGTH } from '@assay/api';
+import { EcosystemName, MAX_NAME_LENGTH, type EcosystemId } from '@assay/api';
 import { readInventory, type Inventory } from '@assay/inventory';
 import { readInput, wantsJson } from '@assay/terminal';
 import { Option, type Command } from 'commander';
@@ -25,18 +25,25 @@ const MAX_SHOWN_VERSION = 40;
 const asOneLine = (text: string) =>
   /\S\s+\S/.test(text) ? text.trim().replace(/\s+/g, ' ').slice(0, MAX_NAME_LENGTH) : text.trim();
 
+const isPurl = (text: string) => /^\s*pkg:/i.test(text);
+
 async function check(
-  product: string,
-  given: string,
+  name: string,
+  given: string | undefined,
   options: { ecosystem?: EcosystemId; failOn: Level },
   command: Command,
 ) {
-  const version = asOneLine(stripVTControlCharacters(given));
+  const version = given === undefined ? undefined : asOneLine(stripVTControlCharacters(given));
+  if (version === undefined && !isPurl(name))
+    throw new Error('Give a version after the name, or a package URL such as pkg:npm/lodash@4.17.21');
+  const subject = isPurl(name) ? { purl: name.trim() } : { product: name };
   const result = await connect().call('check', {
-    query: { product, version, include: 'cves', ecosystem: options.ecosystem },
+    query: { ...subject, version, include: 'cves', ecosystem: options.ecosystem },
   });
+  const shown =
+    'purl' in subject ? { name: result.product, version: result.version } : { name, version: version ?? '' };
   const report = buildReport(
-    [{ name: product, version: shorten(version, MAX_SHOWN_VERSION), result }],
+    [{ ...shown, version: shorten(shown.version, MAX_SHOWN_VERSION), result }],
     [],
     options.failOn,
   );
@@ -71,9 +78,9 @@ export function addGate(program: Command): void {
   program
     .command('check')
     .description('check one version of a product or package')
-    .argument('<name>')
-    .argument('<version>', 'an exact version, or what the program prints for --version')
-    .addOption(new Option('--ecosystem <registry>', 'look only in this registry').choices(EcosystemId.options))
+    .argument('<name>', 'a product, a package, or a package URL')
+    .argument('[version]', 'an exact version, or what the program prints for --version. A package URL has its own')
+    .addOption(new Option('--ecosystem <registry>', 'look only in this registry').choices(EcosystemName.in.options))
     .addOption(failOn())
     .action(check);
   program

@@ -31,9 +31,10 @@ const OUTSIDE: Record<string, string> = {
   unsupported_purl_type: 'its ecosystem is not covered',
   unknown_product: 'it is not monitored',
   unrecognized_version: 'its version is not recognised',
+  unknown_release: 'its release is missing or not covered',
 };
 
-export function explain({ result, error, outside_coverage_reason }: Row): string {
+function findingsIn({ result, error, outside_coverage_reason }: Row): string {
   const ids = result ? idsOf(result) : [];
   const reason = outside_coverage_reason ?? result?.reason;
   const reasons = [
@@ -49,6 +50,11 @@ export function explain({ result, error, outside_coverage_reason }: Row): string
     return result.compromised_versions ? 'its name is known only from malware' : 'an exploited flaw may affect it';
   if (result?.dataset) return 'nothing found in the starter set';
   return result?.verdict === 'unknown' ? 'it cannot be cleared' : 'nothing known';
+}
+
+export function explain(row: Row): string {
+  const owner = row.installed_by;
+  return findingsIn(row) + (owner ? `; judged through ${owner.name} ${owner.version}, which installed it` : '');
 }
 
 function worstFirst(a: Row, b: Row): number {

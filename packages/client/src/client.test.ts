@@ -40,6 +40,23 @@ test('a request is made from the table of endpoints, with its values escaped', a
   ]);
 });
 
+test('components are sent with coverage=all, and the rows of a server that ignores it are taken', async () => {
+  const component = { ref: null, purl: 'pkg:deb/debian/a@1', name: 'a', version: '1', context: { source: 'b' } };
+  const row = {
+    ...{ bom_ref: null, purl: component.purl, name: 'a', version: '1', ecosystem: null, result: null, error: null },
+    ...{ outside_coverage: true, outside_coverage_reason: 'os_package' },
+  };
+  const summary = {
+    ...{ component_count: 1, mapped_count: 0, outside_coverage_count: 1, compromised_count: 0, billed_calls: 1 },
+    risk_state_counts: { critical: 0, high: 0, elevated: 0, low: 0, none: 0 },
+    verdict_counts: { block: 0, warn: 0, unknown: 1, allow: 0 },
+    spec_version: '1.5',
+  };
+  const { checkComponents, seen } = await answering([200, { summary, results: [row] }]);
+  expect(await checkComponents([component])).toEqual([row]);
+  expect(seen[0][1]).toBe('/v1/sbom?coverage=all');
+});
+
 test("a later server's fields, values and time zones are passed on", async () => {
   const later = {
     ...RESULT,

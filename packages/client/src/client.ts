@@ -85,7 +85,7 @@ export function createClient({ url, apiKey, fetch = globalThis.fetch }: Options)
     async checkComponents(components: Component[]): Promise<SbomRow[]> {
       const rows: SbomRow[] = [];
       for (const upload of splitIntoSboms(components))
-        rows.push(...(await call('checkSbom', { query: {}, upload })).results);
+        rows.push(...(await call('checkSbom', { query: { coverage: 'all' }, upload })).results);
       if (rows.length !== components.length)
         throw new Error(`The server answered for ${rows.length} of ${components.length} components`);
       return rows;

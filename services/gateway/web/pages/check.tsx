@@ -12,19 +12,19 @@ const MAX_SBOM_BYTES = 4 * 1024 * 1024;
 
 type Answer = { result: CheckResult } | { report: SbomResponse; fileName: string };
 
+const isPurl = (text: string) => /^\s*pkg:/i.test(text);
+
 async function checkOne(field: (name: string) => string): Promise<Answer> {
-  const query = new URLSearchParams({
-    product: field('product').trim(),
-    version: field('version').trim(),
-    include: 'cves',
-  });
-  if (field('ecosystem')) query.set('ecosystem', field('ecosystem'));
+  const [name, version] = [field('product').trim(), field('version').trim()];
+  const query = new URLSearchParams({ [isPurl(name) ? 'purl' : 'product']: name, include: 'cves' });
+  if (version) query.set('version', version);
+  if (!isPurl(name) && field('ecosystem')) query.set('ecosystem', field('ecosystem'));
   return { result: await api<CheckResult>('GET', `/check?${query.toString()}`) };
 }
 
 async function checkSbom(file: File): Promise<Answer> {
   if (file.size > MAX_SBOM_BYTES) throw new Error('This file is larger than the limit of 4 MiB.');
-  return { report: await api<SbomResponse>('POST', '/sbom?include=cves', file), fileName: file.name };
+  return { report: await api<SbomResponse>('POST', '/sbom?include=cves&coverage=all', file), fileName: file.name };
 }
 
 const announce = (answer: Answer) =>
@@ -68,6 +68,7 @@ export function CheckPage() {
   const { run, busy, error } = useAction();
   const given = new URLSearchParams(location.search);
   const [registry, setRegistry] = useState(given.get('ecosystem') ?? '');
+  const [name, setName] = useState(given.get('purl') ?? given.get('product') ?? '');
   const ask = (question: () => Promise<Answer>) =>
     run(() => {
       setAnswer(undefined);
@@ -83,19 +84,30 @@ export function CheckPage() {
             Package or product
             <input
               name="product"
-              defaultValue={given.get('product') ?? ''}
-              placeholder="log4j"
+              value={name}
+              onInput={(event) => setName(event.currentTarget.value)}
+              placeholder="log4j, or a package URL such as pkg:npm/lodash@4.17.20"
               required
               {...VERBATIM}
             />
           </label>
           <label>
             Version
-            <input name="version" placeholder="2.14.1" required {...VERBATIM} />
+            <input
+              name="version"
+              placeholder={isPurl(name) ? 'As in the URL' : '2.14.1'}
+              required={!isPurl(name)}
+              {...VERBATIM}
+            />
           </label>
           <label>
             Registry
-            <select name="ecosystem" value={registry} onChange={(event) => setRegistry(event.currentTarget.value)}>
+            <select
+              name="ecosystem"
+              disabled={isPurl(name)}
+              value={registry}
+              onChange={(event) => setRegistry(event.currentTarget.value)}
+            >
               <option value="">Any</option>
               {Object.entries(ECOSYSTEM_TITLES).map(([value, name]) => (
                 <option value={value}>{name}</option>

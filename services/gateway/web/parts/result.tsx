@@ -1,4 +1,11 @@
-import { ECOSYSTEM_TITLES, type CheckResult, type RiskFactor, type SupplyChain, type Typosquat } from '@assay/api';
+import {
+  ECOSYSTEM_TITLES,
+  TITLES,
+  type CheckResult,
+  type RiskFactor,
+  type SupplyChain,
+  type Typosquat,
+} from '@assay/api';
 import { date } from '../lib/format.ts';
 import { Badge, Notice, SampleNotice } from './basics.tsx';
 import { CveTable } from './cve-table.tsx';
@@ -75,7 +82,7 @@ const Ids = ({ title, ids = [] }: { title: string; ids: string[] | undefined }) 
   ) : null;
 
 export function Result({ result }: { result: CheckResult }) {
-  const { product, version, ecosystem, also_in, risk_factors = [], cves } = result;
+  const { product, version, ecosystem, distribution, also_in, risk_factors = [], cves } = result;
   const { label, tone } = VERDICTS[result.verdict];
   return (
     <>
@@ -83,13 +90,19 @@ export function Result({ result }: { result: CheckResult }) {
         <Badge tone={tone}>{label}</Badge>
         <div>
           <h2>
-            {product} {version} {ecosystem && <small class="muted">on {ECOSYSTEM_TITLES[ecosystem]}</small>}
+            {product} {version}{' '}
+            {ecosystem && <small class="muted">on {[TITLES[ecosystem], distribution?.release].join(' ').trim()}</small>}
           </h2>
           <p>{summaryOf(result)}</p>
         </div>
         <Advice result={result} />
       </div>
       {result.dataset && <SampleNotice />}
+      {distribution && (
+        <p class="muted">
+          Looked up as the source package {distribution.source_package} {distribution.source_version}.
+        </p>
+      )}
       {result.note && <Notice tone="plain">{result.note}</Notice>}
       {also_in.length > 0 && (
         <p class="muted">

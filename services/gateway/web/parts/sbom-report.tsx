@@ -54,9 +54,16 @@ export function SbomReport({ report: { summary, results }, fileName }: { report:
           columns={[
             {
               title: 'Component',
-              cell: ({ name, version }) => (
+              cell: ({ name, version, installed_by: owner }) => (
                 <>
                   <strong>{name}</strong> {version}
+                  {owner && (
+                    <div>
+                      <small class="muted">
+                        Judged through {owner.name} {owner.version}, which installed it
+                      </small>
+                    </div>
+                  )}
                 </>
               ),
             },

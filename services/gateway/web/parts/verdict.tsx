@@ -29,6 +29,7 @@ export function summaryOf(result: CheckResult): string {
     result.actively_exploited && 'Exploited in the wild.',
     result.typosquat && `The name looks like “${result.typosquat.resembles}”.`,
     result.reason === 'unrecognized_version' && 'This version cannot be compared, so its risk is unknown.',
+    result.reason === 'unknown_release' && 'Its release is missing or not covered, so its risk is unknown.',
     result.reason === 'unknown_product' && 'This name is not covered, so its risk is unknown.',
   ].filter(Boolean);
   if (reasons.length > 0) return reasons.join(' ');
