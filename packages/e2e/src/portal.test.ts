@@ -103,6 +103,12 @@ describe.skipIf(!chromiumPath)('the portal in a browser', () => {
       expect(shown).toContain(part);
     expect(await check('debug', '4.4.2')).toContain('This version is malicious');
     expect(await check('reqeusts', '1.0.0')).toContain('Did you mean requests');
+
+    await page.getByLabel('Package or product').fill('pkg:deb/debian/libc6@2.36-9?upstream=glibc&distro=debian-12');
+    await page.getByLabel('Version').fill('');
+    await page.keyboard.press('Enter');
+    await sees('libc6 2.36-9 on Debian 12');
+    await sees('the source package glibc 2.36-9');
   });
 
   test('an SBOM can be chosen or dropped, and a bad one is explained', async () => {

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { cycloneDx, scratchDir, testStack } from '@assay/testing';
+import { cycloneDx, osvRecord, scratchDir, testStack, VECTORS, writeFeeds } from '@assay/testing';
 import Ajv from 'ajv-draft-04';
 import addFormats from 'ajv-formats';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -10,7 +10,12 @@ import { smallFeeds } from './support/small-feeds.ts';
 
 const MIB = 1024 * 1024;
 let stack;
-beforeAll(async () => (stack = await testStack({ feeds: await smallFeeds() })));
+beforeAll(async () => {
+  const severity = [{ type: 'CVSS_V3', score: VECTORS.outage }];
+  const debian = [osvRecord('CVE-2030-2000', 'Debian:12/glibc', ['introduced 0 fixed 2.36-9+deb12u3'], { severity })];
+  stack = await testStack({ feeds: await writeFeeds({ 'osv/Debian/all.zip': debian }, await smallFeeds()) });
+});
+const LIBC = 'pkg:deb/debian/libc6@2.36-9?upstream=glibc&distro=debian-12';
 afterAll(() => stack?.stop());
 
 const post = (body, { client = stack.api, query = '', ...headers } = {}) =>
@@ -81,6 +86,19 @@ describe('POST /v1/sbom', () => {
       { name: '@aws-sdk/client-lambda', result: { supply_chain: null } },
     ]);
     expect((await account.usage()).account_calls_this_month).toBe(8);
+  });
+
+  test('reads an attestation and judges a distribution only with coverage=all, at a call a row', async () => {
+    const client = await stack.account('solo');
+    const bare = cycloneDx([LIBC, 'pkg:hex/plug@1.0.0']);
+    const { body } = await post({ predicate: bare }, { client, query: '?coverage=all&include=cves' });
+    expect(body.results).toMatchObject([
+      { purl: LIBC, ecosystem: 'debian', result: { verdict: 'block', cves: [{ cve_id: 'CVE-2030-2000' }] } },
+      { outside_coverage_reason: 'unsupported_purl_type' },
+    ]);
+    expect((await client.usage()).account_calls_this_month).toBe(2);
+    expect((await post({ predicate: bare })).status).toBe(400);
+    expect((await post(bare)).body.results[0].outside_coverage_reason).toBe('os_package');
   });
 
   test.each([
@@ -161,6 +179,7 @@ describe('the gate', () => {
     [1, 'acme:local_tool 1.0 --fail-on low'],
     [1, 'debug 4.4.2 --fail-on critical'],
     [1, 'lodash latest --fail-on unknown'],
+    [2, 'lodash'],
     [2, 'lodash 1.0.0 --fail-on whenever'],
   ])('exits %d on `assay check %s`', async (code, line) => {
     const outcome = await stack.run(['check', ...line.split(' ')]);
@@ -179,6 +198,19 @@ describe('the gate', () => {
     expect(stdout).toMatch(
       /Why block:\n +CVE-2021-23017[^]*upstream version 1\.18\.0[^]*Way out:\n +Move to 1\.20\.1\./,
     );
+  });
+
+  test('`assay check` takes a purl, and `assay scan` an image', async () => {
+    const components = [
+      { type: 'operating-system', name: 'debian', version: '12.4' },
+      { name: 'libc6', purl: 'pkg:deb/debian/libc6@2.36-9?upstream=glibc' },
+    ];
+    expect(
+      await Promise.all([stack.run(['check', LIBC]), scan('image.json', cycloneDx([], { components }))]),
+    ).toMatchObject([
+      { code: 1, stdout: expect.stringMatching(/Release: Debian 12\n +Source package: glibc 2\.36-9/) },
+      { code: 1, stdout: expect.stringMatching(/libc6 +2\.36-9 +2\.36-9\+deb12u3 +CVE-2030-2000/) },
+    ]);
   });
 
   test('talks to the server that the environment names, and never sends it the local key', async () => {
