@@ -131,9 +131,9 @@ describe.skipIf(!chromiumPath)('the portal in a browser', () => {
 
   test("usage shows the portal's calls beside the key's", async () => {
     await open('Usage');
-    await sees('99,993');
-    await page.getByRole('img', { name: '7 calls in 30 days' }).waitFor();
-    expect(await page.getByRole('table', { name: 'Calls by key' }).innerText()).toMatch(/Portal\s+6\s+Pipeline\s+1/);
+    await sees('99,992');
+    await page.getByRole('img', { name: '8 calls in 30 days' }).waitFor();
+    expect(await page.getByRole('table', { name: 'Calls by key' }).innerText()).toMatch(/Portal\s+7\s+Pipeline\s+1/);
   });
 
   test('a test webhook is delivered, and a failed one can be sent again', async () => {

@@ -41,6 +41,15 @@ describe.skipIf(!hasRelease()).each([
     expect(withoutTimes(mixed)).toEqual(withoutTimes(await answers(stack.client(account.api_key))));
   });
 
+  test('never takes coverage=all to a service that does not know it', async () => {
+    const document = cycloneDx(['pkg:deb/debian/curl@8?distro=debian-12']);
+    expect(await apiClient(url, account.api_key).post('/v1/sbom?coverage=all', document)).toMatchObject(
+      gatewayRoot === projectRoot
+        ? { status: 503 }
+        : { body: { results: [{ outside_coverage_reason: 'os_package' }] } },
+    );
+  });
+
   test('holds the cap on keys', async () => {
     const browser = visitor(url);
     await browser.openLink((await stack.cli('account', 'login-link', account.account_id)).url);

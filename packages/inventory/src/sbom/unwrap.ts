@@ -40,7 +40,7 @@ function contentsOf(json: Json, parse: Parse): unknown[] | undefined {
 /** Every document that `json` holds, or else `json` itself. There is at least one. */
 export function* unwrap(json: unknown, parse: Parse, depth = 0): Iterable<unknown> {
   const contents = isObject(json) ? contentsOf(json, parse) : undefined;
-  if (!contents) return yield json;
-  if (depth === MAX_WRAPPERS) throw new SbomFault(`The SBOM is inside more than ${MAX_WRAPPERS} wrappers.`, true);
-  for (const inner of contents) yield* unwrap(inner, parse, depth + 1);
+  if (!contents) yield json;
+  else if (depth === MAX_WRAPPERS) throw new SbomFault(`The SBOM is inside more than ${MAX_WRAPPERS} wrappers.`, true);
+  else for (const inner of contents) yield* unwrap(inner, parse, depth + 1);
 }
