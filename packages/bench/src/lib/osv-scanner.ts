@@ -1,26 +1,41 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { osvArchive } from './raw-feeds.ts';
+
+export interface ScannedRecord {
+  id: string;
+  aliases?: string[];
+  upstream?: string[];
+  related?: string[];
+}
 
 export interface ScannedPackage {
   package: { name: string; version: string; ecosystem: string };
-  vulnerabilities?: { id: string; aliases?: string[] }[];
+  vulnerabilities?: ScannedRecord[];
 }
+
+/** osv-scanner has no order for the versions of an ecosystem. */
+export class UnsupportedEcosystem extends Error {}
 
 /** Runs osv-scanner offline on the same archives that Assay imports. OSV_SCANNER names it if it is not on the PATH. */
 export function osvScanner(feeds: string, workDir: string) {
-  for (const ecosystem of ['npm', 'PyPI']) {
+  for (const ecosystem of readdirSync(join(feeds, 'osv'))) {
     mkdirSync(join(workDir, 'osv-scanner', ecosystem), { recursive: true });
-    symlinkSync(join(feeds, 'osv', ecosystem, 'all.zip'), join(workDir, 'osv-scanner', ecosystem, 'all.zip'));
+    symlinkSync(osvArchive(feeds, ecosystem), join(workDir, 'osv-scanner', ecosystem, 'all.zip'));
   }
   const env = { ...process.env, OSV_SCANNER_LOCAL_DB_CACHE_DIRECTORY: workDir };
 
-  return (sbom: string) =>
+  /** `file` is an SBOM, or a lock file behind the name of its format and a colon. */
+  return (file: string) =>
     new Promise<string>((resolve, reject) => {
-      const args = ['scan', 'source', '--offline', '--format', 'json', '--all-packages', '-L', sbom];
-      execFile(process.env.OSV_SCANNER ?? 'osv-scanner', args, { env, maxBuffer: 1 << 29 }, (error, stdout) => {
+      const args = ['scan', 'source', '--offline', '--format', 'json', '--all-packages', '--all-vulns', '-L', file];
+      const options = { env, maxBuffer: 1 << 29 };
+      execFile(process.env.OSV_SCANNER ?? 'osv-scanner', args, options, (error, stdout, stderr) => {
+        const unsupported = /unsupported ecosystem.*/.exec(stderr);
+        if (unsupported) reject(new UnsupportedEcosystem(unsupported[0]));
         // It exits 1 when it finds something.
-        if (error && error.code !== 1)
+        else if (error && error.code !== 1)
           reject(new Error('osv-scanner failed. Put it on the PATH or set OSV_SCANNER', { cause: error }));
         else resolve(stdout);
       });

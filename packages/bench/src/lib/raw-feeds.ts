@@ -47,9 +47,11 @@ export async function unpackAndParse(dir: string): Promise<void> {
   }
 }
 
-export async function readOsv(feeds: string, ecosystem: 'npm' | 'PyPI'): Promise<RawOsv[]> {
+export const osvArchive = (feeds: string, ecosystem: string) => join(feeds, 'osv', ecosystem, 'all.zip');
+
+export async function readOsv(feeds: string, ecosystem: string): Promise<RawOsv[]> {
   const records = [];
-  for await (const text of zipTexts(`${feeds}/osv/${ecosystem}/all.zip`)) records.push(JSON.parse(text) as RawOsv);
+  for await (const text of zipTexts(osvArchive(feeds, ecosystem))) records.push(JSON.parse(text) as RawOsv);
   return records;
 }
 
