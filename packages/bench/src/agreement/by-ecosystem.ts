@@ -6,10 +6,10 @@ import { osvArchive, readOsv } from '../lib/raw-feeds.ts';
 import { askByPurl } from './assay.ts';
 import { drawBoundaries, type Draw } from './boundaries.ts';
 import { compareAll } from './compare.ts';
-import { feedsWithGitLast } from './git-last.ts';
 import { labelOf, purlOf } from './packages.ts';
 import { askPeer } from './peer.ts';
-import { printDifferences, type Outcome } from './report.ts';
+import { printDifferences, type Outcome, type Row } from './report.ts';
+import { secondScan } from './second-scan.ts';
 
 export async function compareEcosystem(api: Api, feeds: string, ecosystem: string, draw: Draw): Promise<Outcome> {
   if (!existsSync(osvArchive(feeds, ecosystem))) return { rows: [], left: [`${ecosystem}: the feeds have no archive`] };
@@ -25,15 +25,15 @@ export async function compareEcosystem(api: Api, feeds: string, ecosystem: strin
   }
   const ours = await askByPurl(api, packages.map(purlOf));
   const published = compareAll(ours, theirs);
-  const otherFeeds = await feedsWithGitLast(ecosystem, records);
-  const reordered = otherFeeds === undefined ? undefined : compareAll(ours, await askPeer(otherFeeds, packages));
+  const second = await secondScan(ecosystem, records, packages);
+  const again = second && compareAll(ours, await askPeer(second.feeds, second.packages));
 
   for (const [at, label] of packages.map(labelOf).entries()) {
-    const [first = [], last = first] = [published[at]?.differences, reordered?.[at]?.differences];
-    const hidden = first.length > 0 && last.length === 0;
-    printDifferences(label, hidden ? first.map((text) => `${text} (behind a GIT range)`) : last);
+    const [first = [], last = first] = [published[at]?.differences, again?.[at]?.differences];
+    if (last.length > 0) printDifferences(label, last);
+    else printDifferences(`${label}: agrees with ${second?.change}`, first);
   }
-  const rows = [{ title: ecosystem, comparisons: published, superseded: reordered !== undefined }];
-  if (reordered) rows.push({ title: `${ecosystem}, GIT ranges last`, comparisons: reordered, superseded: false });
+  const rows: Row[] = [{ title: ecosystem, comparisons: published, aside: second?.decides }];
+  if (again) rows.push({ title: `${ecosystem}, ${second.change}`, comparisons: again, aside: !second.decides });
   return { rows, left: [] };
 }

@@ -25,14 +25,25 @@ const cvesOf = ({ id, aliases = [], upstream = [], related = [] }: ScannedRecord
 const keyOf = (item: Package) =>
   labelOf(item.ecosystem === 'PyPI' ? { ...item, name: item.name.toLowerCase().replace(/[-_.]+/g, '-') } : item);
 
+/** Of two packages with one name and version it keeps the first, whatever their releases, so they are scanned apart. */
+function inScans(packages: Package[]): Package[][] {
+  const scans: Map<string, Package>[] = [];
+  for (const item of new Map(packages.map((other) => [keyOf(other), other])).values()) {
+    const twin = `${item.name} ${item.version}`;
+    const scan = scans.find((other) => other.size < PER_SCAN && !other.has(twin));
+    if (scan) scan.set(twin, item);
+    else scans.push(new Map([[twin, item]]));
+  }
+  return scans.map((scan) => [...scan.values()]);
+}
+
 /** One answer for each package, in order. */
 export async function askPeer(feeds: string, packages: Package[]): Promise<PeerAnswer[]> {
   const dir = scratchDir();
   const [scan, file] = [osvScanner(feeds, dir), join(dir, 'packages.json')];
-  const distinct = [...new Map(packages.map((item) => [keyOf(item), item])).values()];
   const answers = new Map<string, PeerAnswer>();
-  for (let at = 0; at < distinct.length; at += PER_SCAN) {
-    const listed = distinct.slice(at, at + PER_SCAN).map((item) => ({ package: item }));
+  for (const part of inScans(packages)) {
+    const listed = part.map((item) => ({ package: item }));
     writeFileSync(file, JSON.stringify({ results: [{ packages: listed }] }));
     for (const { package: item, vulnerabilities = [] } of packagesIn(await scan(`osv-scanner:${file}`))) {
       answers.set(keyOf(item), {

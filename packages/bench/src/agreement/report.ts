@@ -7,8 +7,8 @@ const MAX_FLAGGED = 0.005;
 export interface Row {
   title: string;
   comparisons: Comparison[];
-  /** It is shown, but the next row is the one held to the targets. */
-  superseded?: boolean;
+  /** It is shown, but the other scan of its ecosystem is the one held to the targets. */
+  aside?: boolean;
 }
 
 export interface Outcome {
@@ -36,7 +36,7 @@ function figuresOf({ comparisons }: Row) {
 
 export function misses(row: Row): boolean {
   const { expected, reported, clean, flagged } = figuresOf(row);
-  return !row.superseded && (reported < MIN_REPORTED * expected || (flagged > 0 && flagged >= MAX_FLAGGED * clean));
+  return !row.aside && (reported < MIN_REPORTED * expected || (flagged > 0 && flagged >= MAX_FLAGGED * clean));
 }
 
 const share = (part: number, whole: number) =>
@@ -46,7 +46,7 @@ export function printTable(rows: Row[]): void {
   const head = ['', 'Versions', 'Same CVEs', 'Not judged', 'Its CVEs reported', 'Its clean ones flagged', 'Targets'];
   const lines = rows.map((row) => {
     const { same, unjudged, expected, reported, clean, flagged } = figuresOf(row);
-    const outcome = row.superseded ? '' : misses(row) ? 'MISSED' : 'met';
+    const outcome = row.aside ? '' : misses(row) ? 'MISSED' : 'met';
     const cells = [row.comparisons.length, same, unjudged, share(reported, expected), share(flagged, clean)];
     return [row.title, ...cells.map(String), outcome];
   });

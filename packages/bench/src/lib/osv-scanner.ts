@@ -28,11 +28,11 @@ export function osvScanner(feeds: string, workDir: string) {
 
   /** `file` is an SBOM, or a lock file behind the name of its format and a colon. */
   return (file: string) =>
-    new Promise<string>((resolve, reject) => {
+    new Promise<Buffer>((resolve, reject) => {
       const args = ['scan', 'source', '--offline', '--format', 'json', '--all-packages', '--all-vulns', '-L', file];
-      const options = { env, maxBuffer: 1 << 29 };
+      const options = { env, encoding: 'buffer', maxBuffer: 2 ** 31 - 1 } as const;
       execFile(process.env.OSV_SCANNER ?? 'osv-scanner', args, options, (error, stdout, stderr) => {
-        const unsupported = /unsupported ecosystem.*/.exec(stderr);
+        const unsupported = /unsupported ecosystem.*/.exec(stderr.toString());
         if (unsupported) reject(new UnsupportedEcosystem(unsupported[0]));
         // It exits 1 when it finds something.
         else if (error && error.code !== 1)
@@ -42,5 +42,12 @@ export function osvScanner(feeds: string, workDir: string) {
     });
 }
 
-export const packagesIn = (report: string) =>
-  (JSON.parse(report) as { results: { packages: ScannedPackage[] }[] }).results.flatMap(({ packages }) => packages);
+/** A report can be longer than the longest string, so each package is found by its indent and parsed alone. */
+export function* packagesIn(report: Buffer): Iterable<ScannedPackage> {
+  const [open, close] = ['\n        {\n', '\n        }'];
+  for (let start = report.indexOf(open); start >= 0;) {
+    const end = report.indexOf(close, start) + close.length;
+    yield JSON.parse(report.toString('utf8', start, end)) as ScannedPackage;
+    start = report.indexOf(open, end);
+  }
+}
