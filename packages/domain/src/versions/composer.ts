@@ -5,6 +5,7 @@ import type { Scheme } from './scheme.ts';
 const READABLE = /^(?=[!-~]{1,256}$)(?:v?(\d+(?:[._-]\d+)*)|(?=dev-))([^+]*)/;
 const VERSION =
   /^v?\d+(?:[.-]\d+)*(?:[._-]?(?:stable|alpha|a|beta|b|rc|patch|pl|p)(?:[.-]?\d+(?:[.-]\d+)*)?)?(?:[.-]?dev)?(?:\+[\w.+-]+)?$/;
+const SERIES = /^v?(\d{1,20}(?:\.\d{1,20})?)$/;
 // Composer writes the branch `2.x-dev` as `2.9999999.9999999.9999999-dev`.
 const BRANCH_OR_COMMIT = /9999999-dev$|^(?!\d+$)[\da-f]{7,64}$/;
 
@@ -32,4 +33,10 @@ const parse = remember((text) => {
   return key !== null && VERSION.test(version) && !BRANCH_OR_COMMIT.test(version) ? key : null;
 });
 
-export const composerVersions: Scheme = { parse, bound, ceiling: bound };
+/** A range that starts at a series, such as `4.7`, takes in 4.7.0-beta1. Composer and PHP agree on that. */
+const floor = (text: string) => {
+  const series = SERIES.exec(text.trim())?.[1];
+  return series === undefined ? bound(text) : releaseKey(series);
+};
+
+export const composerVersions: Scheme = { parse, bound, ceiling: bound, floor };

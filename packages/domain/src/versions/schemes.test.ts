@@ -57,6 +57,17 @@ test.each([
   ['rpm', '0 < 0.1'],
 ])('%s bounds: %s', (name, chain) => expectChain(SCHEMES[name].bound, chain));
 
+test('a Composer range that starts at a series takes in its pre-releases', () => {
+  const within = (from, version) => composer.floor(from) <= composer.parse(version);
+  expect(['4.6.99-p1', '4.7.0-dev', '4.7.0-beta1', '4.7.0'].map((version) => within('4.7', version))).toEqual([
+    false,
+    true,
+    true,
+    true,
+  ]);
+  expect([within('4.7.0', '4.7.0-beta1'), within('4.7-rc1', '4.7.0-beta1')]).toEqual([false, false]);
+});
+
 test('a Go toolchain may name its experiments', () => {
   expect(go.parse('go1.21.2 X:boringcrypto,arenas')).toBe(go.bound('1.21.2'));
 });
