@@ -1,4 +1,4 @@
-import { EcosystemId, Name } from '@assay/api';
+import { EcosystemId, isBaseEcosystem, Name } from '@assay/api';
 import { z } from 'zod';
 import { RecordMark } from './advisories.ts';
 import { SCHEMA_VERSION } from './envelope.ts';
@@ -7,6 +7,23 @@ export const COMPROMISE_CONFIRMED = 'compromise.confirmed';
 export const COMPROMISE_RETRACTED = 'compromise.retracted';
 export const EVERY_VERSION = '*';
 export const MAX_DESCRIPTION_LENGTH = 20_000;
+
+type Kind = typeof COMPROMISE_CONFIRMED | typeof COMPROMISE_RETRACTED;
+
+/** Listeners on the two plain subjects may know only npm and PyPI, so Assay publishes about other registries here. */
+const OTHER_REGISTRIES = {
+  [COMPROMISE_CONFIRMED]: 'compromise.registries.confirmed',
+  [COMPROMISE_RETRACTED]: 'compromise.registries.retracted',
+};
+
+export const subjectFor = (kind: Kind, ecosystem: string) =>
+  isBaseEcosystem(ecosystem) ? kind : OTHER_REGISTRIES[kind];
+
+/** What an event on this subject means. Undefined for any other subject. */
+export const kindOf = (subject: string) =>
+  ([COMPROMISE_CONFIRMED, COMPROMISE_RETRACTED] as const).find(
+    (kind) => subject === kind || subject === OTHER_REGISTRIES[kind],
+  );
 
 const Time = z.iso.datetime({ offset: true, error: 'must be an ISO 8601 date-time with a time zone' });
 const OsvEvent = z.object({

@@ -1,8 +1,14 @@
 // Reads a compromise event as every consumer does. Only the ecosystem, the package and a version are needed.
-import { describeProblems, EcosystemId, readTime } from '@assay/api';
-import { COMPROMISE_CONFIRMED, COMPROMISE_RETRACTED, CompromiseEvent, MAX_DESCRIPTION_LENGTH } from '@assay/contracts';
+import { describeProblems, EcosystemId, isBaseEcosystem, parsePurl, readTime } from '@assay/api';
+import {
+  COMPROMISE_CONFIRMED,
+  COMPROMISE_RETRACTED,
+  CompromiseEvent,
+  kindOf,
+  MAX_DESCRIPTION_LENGTH,
+} from '@assay/contracts';
 import { z } from 'zod';
-import { ECOSYSTEMS } from '../ecosystems/index.ts';
+import { ecosystemOfPurl, ECOSYSTEMS } from '../ecosystems/index.ts';
 import { isImpossibleName, readPackage } from './read-package.ts';
 import { fieldsOf, isEmpty, readScope, trimmed, type Warning } from './read-scope.ts';
 
@@ -77,19 +83,30 @@ function readOptional(field: (name: string) => unknown, receivedAt: Date) {
   return { values, warnings };
 }
 
-function readEcosystem(value: unknown) {
+/** An event that names no ecosystem may have a purl as its package. */
+function readEcosystem(field: (name: string) => unknown) {
+  const [value, written] = [field('ecosystem'), field('package')];
+  if (isEmpty(value) && typeof written === 'string') return ecosystemOfPurl(parsePurl(written)?.type ?? '');
   const name = typeof value === 'string' ? trimmed(value).toLowerCase() : '';
   return EcosystemId.options.find((id) => id === name || ECOSYSTEMS[id].otherNames?.includes(name));
 }
 
+/** Whether an event is about a known registry beyond npm and PyPI. It reads no more of the event than it must. */
+export function isAboutOtherRegistry(json: unknown): boolean {
+  if (typeof json !== 'object' || json === null) return false;
+  if ('ecosystem' in json && typeof json.ecosystem === 'string' && isBaseEcosystem(json.ecosystem)) return false;
+  return !isBaseEcosystem(readEcosystem(fieldsOf(json)) ?? 'npm');
+}
+
 /** Throws when nothing of it can be applied. The error's message says what is wrong. */
 export function readEvent(json: unknown, subject = COMPROMISE_CONFIRMED, receivedAt = new Date()): ReadEvent {
-  if (subject !== COMPROMISE_CONFIRMED && subject !== COMPROMISE_RETRACTED)
+  const kind = kindOf(subject);
+  if (!kind || (kind !== subject && !isAboutOtherRegistry(json)))
     throw new Error(`the subject must be ${COMPROMISE_CONFIRMED} or ${COMPROMISE_RETRACTED}`);
   if (typeof json !== 'object' || json === null || Array.isArray(json)) throw new Error('the event must be an object');
 
   const field = fieldsOf(json);
-  const ecosystem = readEcosystem(field('ecosystem'));
+  const ecosystem = readEcosystem(field);
   const written = field('package');
   const named = ecosystem && typeof written === 'string' ? readPackage(ecosystem, written) : undefined;
   const listed = [field('versions'), field('version'), named?.version].filter(
@@ -99,7 +116,7 @@ export function readEvent(json: unknown, subject = COMPROMISE_CONFIRMED, receive
   const { versions, ranges, unread, ...scope } = readScope(ecosystem ?? 'npm', given, named?.name);
   const { values, warnings } = readOptional(field, receivedAt);
   // To apply a part of a retraction could withdraw more than was meant, as "*" would without the range beside it.
-  if (ecosystem && unread && (subject === COMPROMISE_RETRACTED || versions.length + ranges.length === 0))
+  if (ecosystem && unread && (kind === COMPROMISE_RETRACTED || versions.length + ranges.length === 0))
     throw new Error(unread);
 
   const required = { ecosystem, package: named?.name ?? written, source: values.source ?? UNKNOWN_SOURCE, versions };
@@ -114,9 +131,13 @@ export function readEvent(json: unknown, subject = COMPROMISE_CONFIRMED, receive
     const leftOut = scope.warnings.map(({ field: name, problem }) => `; ${name}: ${problem}`).join('');
     throw new Error(describeProblems(parsed.error, 'the event') + leftOut);
   }
-  if (isImpossibleName(parsed.data.package))
+  const event = parsed.data;
+  if (isImpossibleName(event.ecosystem, event.package)) {
+    const { example } = ECOSYSTEMS[event.ecosystem].nameForm;
+    if (!isBaseEcosystem(event.ecosystem)) throw new Error(`package must be a whole name, such as ${example}`);
     warnings.push({ field: 'package', problem: 'no package can have this name' });
-  return { event: parsed.data, warnings: [...scope.warnings, ...warnings], unread };
+  }
+  return { event, warnings: [...scope.warnings, ...warnings], unread };
 }
 
 /** The event alone. It throws unless every version could be read. */

@@ -1,6 +1,7 @@
 // Reads `versions` and `ranges` as pipelines write them.
-import { Name, type EcosystemId } from '@assay/api';
+import { isBaseEcosystem, Name, type EcosystemId } from '@assay/api';
 import { EventRange, EVERY_VERSION } from '@assay/contracts';
+import { readNotation } from './notations.ts';
 import { isListable, isUsable, scopeOf } from './scope.ts';
 
 /** Something that was left out of an event, and why. */
@@ -70,11 +71,14 @@ const entriesOf = (text: string) =>
     : [unquoted(text)];
 
 /** Text may hold several versions or ranges. A comma between comparators joins them, and a dash between versions is a range. */
-function partsOf(text: string): string[] {
+function partsOf(ecosystem: EcosystemId, text: string): string[] {
   return entriesOf(trimmed(text))
-    .flatMap((entry) => entry.split(/\|\||[;\n\r]/))
-    .map((part) => trimmed(part).replace(/^(\S+) +- +(\S+)$/, '>=$1 <=$2'))
-    .flatMap((part) => {
+    .flatMap((entry) => entry.split(ecosystem === 'packagist' ? /[|;\n\r]/ : /\|\||[;\n\r]/))
+    .map(trimmed)
+    .flatMap((written) => {
+      const own = readNotation(ecosystem, written);
+      if (own) return own;
+      const part = written.replace(/^(\S+) +- +(\S+)$/, '>=$1 <=$2');
       if (EVERY_WORD.test(part)) return EVERY_VERSION;
       if (COMPARATOR.test(part)) return part;
       const words = part
@@ -109,7 +113,8 @@ export function readScope(
   }
 
   function addText(field: string, part: string) {
-    const prefix = [`${packageName}@`, `${packageName}==`].find((start) => part.startsWith(start));
+    const signs = isBaseEcosystem(ecosystem) ? ['@', '=='] : ['@', '==', ':'];
+    const prefix = signs.map((sign) => packageName + sign).find((start) => part.startsWith(start));
     const text = part.slice(prefix?.length);
     if (COMPARATOR.test(text)) addRange(field, text, quoted(text));
     else if (Name.safeParse(text).success && isListable(ecosystem, text)) scope.versions.push(text);
@@ -120,7 +125,7 @@ export function readScope(
     for (const entry of value === undefined || value === null ? [] : listOf(value)) {
       const range = isObject(entry) ? tidyRange(entry) : undefined;
       if (isEmpty(entry)) leaveOut(field, 'an entry is empty', false);
-      else if (typeof entry === 'string') for (const part of partsOf(entry)) addText(field, part);
+      else if (typeof entry === 'string') for (const part of partsOf(ecosystem, entry)) addText(field, part);
       else if (typeof entry === 'number' && field === 'versions') {
         // JSON has lost the difference between 1.1 and 1.10, so the number is applied and reported too.
         addText(field, String(entry));

@@ -1,5 +1,5 @@
 // The versions that a compromise event is about.
-import type { EcosystemId } from '@assay/api';
+import { isBaseEcosystem, type EcosystemId } from '@assay/api';
 import { EVERY_VERSION, type CompromiseEvent, type EventRange, type Span } from '@assay/contracts';
 import { ECOSYSTEMS } from '../ecosystems/index.ts';
 import { spansOfEvents, type OsvEvent } from '../ranges/osv-events.ts';
@@ -31,11 +31,16 @@ export function scopeOf(event: Pick<CompromiseEvent, 'ecosystem' | 'versions' | 
   return { versions: everything ? [EVERY_VERSION, ...versions] : versions, spans };
 }
 
-/** False for a range, a list or a word in the place of a version. It would match nothing, and so hide malware. */
-export const isListable = (ecosystem: EcosystemId, version: string) =>
-  version === EVERY_VERSION ||
-  ECOSYSTEMS[ecosystem].scheme.parse(version) !== null ||
-  !/^[<>=^~]|\.[x*]$|\+$|[\s,|@"'()[\]{}]|^\D+$/.test(version.trim());
+/** Composer installs a branch as it does a release. */
+const BRANCH = /^dev-[\w./-]+$|^v?\d[\d.]*\.x-dev$/;
+
+/** False for a range, a list, a commit or a word in the place of a version. It would match nothing, and so hide malware. */
+export function isListable(ecosystem: EcosystemId, version: string): boolean {
+  if (version === EVERY_VERSION || ECOSYSTEMS[ecosystem].scheme.parse(version) !== null) return true;
+  // npm and PyPI still serve versions from before their rules.
+  if (isBaseEcosystem(ecosystem)) return !/^[<>=^~]|\.[x*]$|\+$|[\s,|@"'()[\]{}]|^\D+$/.test(version.trim());
+  return ecosystem === 'packagist' && BRANCH.test(version.trim());
+}
 
 /** False for a range that cannot be compared, or that holds no version. */
 export const isUsable = (ecosystem: EcosystemId, span: Span) =>

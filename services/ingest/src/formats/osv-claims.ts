@@ -1,6 +1,6 @@
-import type { EcosystemId } from '@assay/api';
+import { isBaseEcosystem, type EcosystemId } from '@assay/api';
 import { CompromiseEvent, EVERY_VERSION, type Span } from '@assay/contracts';
-import { canonicalName, isListable, isUsable, readCompromise } from '@assay/domain';
+import { canonicalName, isImpossibleName, isListable, isUsable, readCompromise } from '@assay/domain';
 import { z } from 'zod';
 import type { Covered, OsvRecord } from './osv-schema.ts';
 import { clip } from './record.ts';
@@ -27,6 +27,9 @@ export function describeMalware({ summary, details }: OsvRecord): string | undef
 
 const isEverything = (span: Span) => Object.keys(span).length === 0;
 
+const isWholeName = ({ ecosystem, name }: Covered) =>
+  isBaseEcosystem(ecosystem) || !isImpossibleName(ecosystem as EcosystemId, name.trim());
+
 /** One claim per package that a malware record names. Throws when consumers would refuse one. */
 export function claimsOf(record: OsvRecord, entries: Covered[]): CompromiseEvent[] {
   const byPackage = new Map<string, Covered[]>();
@@ -37,7 +40,11 @@ export function claimsOf(record: OsvRecord, entries: Covered[]): CompromiseEvent
   }
   const { leitwacht, 'malicious-packages-origins': origins = [] } = record.database_specific ?? {};
 
-  return [...byPackage.values()].map((group) => {
+  // Consumers refuse a name that is not whole. One such must not cost the record its other packages.
+  const groups = [...byPackage.values()];
+  const named = groups.filter((group) => group.every(isWholeName));
+
+  return (named.length > 0 ? named : groups).map((group) => {
     const ecosystem = group[0]?.ecosystem as EcosystemId;
     const spans = group.flatMap(({ ranges }) => ranges).filter((span) => !span.unversioned);
     const listed = [...new Set(group.flatMap((entry) => entry.versions))];
