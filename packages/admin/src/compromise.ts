@@ -1,14 +1,27 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { COMPROMISE_CONFIRMED, COMPROMISE_RETRACTED, CONSUMERS, envelope, MAX_STALENESS_MS } from '@assay/contracts';
-import { readEvent } from '@assay/domain';
+import {
+  COMPROMISE_CONFIRMED,
+  COMPROMISE_RETRACTED,
+  CONSUMERS,
+  envelope,
+  MAX_STALENESS_MS,
+  subjectFor,
+} from '@assay/contracts';
+import { isAboutOtherRegistry, readEvent } from '@assay/domain';
 import { readJsonInput, show } from '@assay/terminal';
 import { printable } from '@assay/text';
 import type { Command } from 'commander';
 import { withBus, type BusClient } from './connect.ts';
 
-/** Waits until checks show what was published. The event is safe in the stream either way. */
-export const applied = (bus: BusClient) =>
-  bus.caughtUp(CONSUMERS.incidents, 5000).then(
+/** Resolves when risk-query has applied these events, which have been published. */
+export async function caughtUp(bus: BusClient, events: object[], timeoutMs: number): Promise<void> {
+  await bus.caughtUp(CONSUMERS.incidents, timeoutMs);
+  if (events.some(isAboutOtherRegistry)) await bus.caughtUp(CONSUMERS.otherIncidents, timeoutMs);
+}
+
+/** Waits until checks show what was published. The events are safe in the stream either way. */
+export const applied = (bus: BusClient, events: object[]) =>
+  caughtUp(bus, events, 5000).then(
     () => sleep(MAX_STALENESS_MS),
     () => console.error('The broker has stored it, but risk-query has not applied it yet.'),
   );
@@ -43,7 +56,9 @@ export function addCompromise(program: Command): void {
           ...given,
           ...envelope(subject, given.id ?? undefined, given.time ? new Date(given.time) : undefined),
         };
-        await withBus((bus) => bus.publish(subject, event).then(() => applied(bus)));
+        await withBus((bus) =>
+          bus.publish(subjectFor(subject, event.ecosystem), event).then(() => applied(bus, [event])),
+        );
         show(command, event);
       });
   }

@@ -1,9 +1,9 @@
-import { COMPROMISE_CONFIRMED, CONSUMERS, riskQuery, type DeadLetter } from '@assay/contracts';
+import { COMPROMISE_CONFIRMED, kindOf, riskQuery, subjectFor, type DeadLetter } from '@assay/contracts';
 import { readCompromise } from '@assay/domain';
 import { show, tableOf } from '@assay/terminal';
 import { messageOf } from '@assay/text';
 import type { Command } from 'commander';
-import { applied, readEventFile } from './compromise.ts';
+import { applied, caughtUp, readEventFile } from './compromise.ts';
 import { withBus, type BusClient } from './connect.ts';
 
 const TIMEOUT_MS = 30_000;
@@ -50,7 +50,7 @@ function eventsOf({ subject, payload, truncated }: DeadLetter, replacement: obje
   if (events.length === 0) throw new Error('it holds no event');
   for (const event of events) if (subject.startsWith('compromise.') && !replacement) readCompromise(event, subject);
   // A confirmation that comes late must not replace what its source has reported since.
-  const late = subject === COMPROMISE_CONFIRMED ? { additive: true } : {};
+  const late = kindOf(subject) === COMPROMISE_CONFIRMED ? { additive: true } : {};
   return events.map((event) => ({ ...event, ...late }));
 }
 
@@ -78,18 +78,23 @@ async function retry(ids: string[], options: { all?: boolean; with?: string }, c
     const groups: Group[] = [];
     for (const letter of await chosen(bus, ids, options.all)) {
       try {
-        addTo(groups, letter, eventsOf(letter, replacement));
+        const kind = kindOf(letter.subject);
+        const subject = kind && replacement ? subjectFor(kind, replacement.ecosystem) : letter.subject;
+        addTo(groups, { ...letter, subject }, eventsOf(letter, replacement));
       } catch (error) {
         outcome.kept.push({ id: letter.id, reason: messageOf(error) });
       }
     }
     for (const [at, group] of groups.entries()) {
-      if (at > 0) await bus.caughtUp(CONSUMERS.incidents, TIMEOUT_MS);
+      if (at > 0) await caughtUp(bus, groups[at - 1]?.events ?? [], TIMEOUT_MS);
       await bus.publish(group.subject, group.events.length === 1 ? (group.events[0] ?? {}) : group.events);
       await remove(bus, group.ids);
       outcome.retried.push(...group.ids);
     }
-    await applied(bus);
+    await applied(
+      bus,
+      groups.flatMap(({ events }) => events),
+    );
   });
   show(command, outcome, ({ retried, kept }) =>
     [`Published ${retried.length} again.`, ...(kept.length > 0 ? [tableOf(kept, 'id', 'reason')] : [])].join('\n'),

@@ -1,5 +1,21 @@
 import { z } from 'zod';
-import { EcosystemId, Timestamp } from './names.ts';
+import { BASE_ECOSYSTEMS } from './ecosystems.ts';
+import { AnyEcosystem, EcosystemId, EcosystemName, Timestamp } from './names.ts';
+
+/** How a request for a list asks for registries beyond npm and PyPI. */
+export const RegistryQuery = z.object({
+  ecosystem: EcosystemName.optional().describe('Only this registry.'),
+  coverage: z
+    .literal('all', 'can only be "all"')
+    .optional()
+    .describe('Takes in every registry, and not only npm and PyPI.'),
+});
+export type RegistryQuery = z.infer<typeof RegistryQuery>;
+
+export function ecosystemsAskedFor({ ecosystem, coverage }: RegistryQuery): readonly EcosystemId[] {
+  if (ecosystem) return [ecosystem];
+  return coverage ? EcosystemId.options : BASE_ECOSYSTEMS;
+}
 
 export const Catalog = z.object({
   cve_products: z.array(z.object({ slug: z.string(), display_name: z.string() })),
@@ -35,12 +51,21 @@ export const FeedHealth = z.object({
 });
 export type FeedHealth = z.infer<typeof FeedHealth>;
 
+export const EcosystemCoverage = z.object({
+  ecosystem: AnyEcosystem,
+  loaded: z.boolean().describe('Its own feed of advisories is wholly applied.'),
+  packages: z.int().describe("A registry's names in the catalogue, or a distribution's packages that have advisories."),
+  releases: z.array(z.string()).optional().describe("A distribution's releases that the data covers."),
+});
+export type EcosystemCoverage = z.infer<typeof EcosystemCoverage>;
+
 export const Coverage = z.object({
   cve_products: z.int(),
   distinct_cves: z.int(),
   supply_chain_pypi: z.int(),
   supply_chain_npm: z.int(),
-  monitored_packages: z.int(),
+  monitored_packages: z.int().describe('Of npm and PyPI.'),
+  ecosystems: z.array(EcosystemCoverage).optional().describe('Each registry and distribution.'),
   generated_at: Timestamp,
   ready: z.boolean().describe('False while a first import is under way.'),
   stale: z.boolean().describe('True when any feed is stale.'),

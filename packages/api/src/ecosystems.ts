@@ -28,3 +28,10 @@ export const TITLES = { ...ECOSYSTEM_TITLES, ...DISTRO_TITLES };
 export const BASE_ECOSYSTEMS = ['npm', 'pypi'] as const;
 
 export const isBaseEcosystem = (id: string) => id === 'npm' || id === 'pypi';
+
+/** In a subscription's `ecosystems`: every registry, those that are added later too. */
+export const ALL_ECOSYSTEMS = 'all';
+
+/** Whether a subscription with these `ecosystems` hears of a registry. */
+export const takesEcosystem = (ecosystems: readonly string[] | null | undefined, id: string) =>
+  ecosystems ? ecosystems.includes(id) || ecosystems.includes(ALL_ECOSYSTEMS) : isBaseEcosystem(id);

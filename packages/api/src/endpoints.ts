@@ -1,7 +1,7 @@
 // The gateway's routes and their validation, the OpenAPI document and the client all come from this table.
 import { z } from 'zod';
 import { ADVISORY_ID, AdvisoryRecord } from './advisory.ts';
-import { Catalog, Coverage, CveRecord } from './catalog.ts';
+import { Catalog, Coverage, CveRecord, RegistryQuery } from './catalog.ts';
 import { BatchRequest, BatchResponse, CheckResult } from './check.ts';
 import { IncidentPage, IncidentQuery } from './incidents.ts';
 import { CVE_ID } from './names.ts';
@@ -162,8 +162,9 @@ export const ENDPOINTS = {
     path: '/v1/products',
     access: 'key',
     needs: ['check'],
+    query: RegistryQuery.pick({ coverage: true }),
     ok: { status: 200, schema: Catalog },
-    errors: { 304: 'The catalogue has not changed.' },
+    errors: { 304: 'The catalogue has not changed.', 422: '`coverage` is not "all".' },
     tag: 'Data',
     summary: 'List what is covered',
     description: 'The catalogue is large. Accept gzip, and send its `ETag` back in `If-None-Match`.',

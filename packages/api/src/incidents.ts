@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { EcosystemId, Name, Timestamp } from './names.ts';
+import { RegistryQuery } from './catalog.ts';
+import { Name, Timestamp } from './names.ts';
 import { readTime } from './time.ts';
 import { WebhookPayload } from './webhooks.ts';
 
@@ -27,7 +28,7 @@ function readSince(given: string): string | undefined {
 }
 
 export const IncidentQuery = z.object({
-  ecosystem: EcosystemId.optional(),
+  ...RegistryQuery.shape,
   package: Name.optional(),
   since: Name.transform(readSince)
     .pipe(z.string('must be a time with one reading, such as 2025-09-08T13:00:00Z'))

@@ -1,11 +1,13 @@
 import { z } from 'zod';
-import { EcosystemId, Timestamp } from './names.ts';
+import { ALL_ECOSYSTEMS } from './ecosystems.ts';
+import { EcosystemId, EcosystemName, Timestamp } from './names.ts';
 import { RETRACTION_EVENT, WEBHOOK_EVENT } from './webhook-events.ts';
 
 export const MAX_SUBSCRIPTIONS = 5;
 
 const KINDS = `"${WEBHOOK_EVENT}" or "${RETRACTION_EVENT}"`;
 const EventKind = z.enum([WEBHOOK_EVENT, RETRACTION_EVENT], `can only be ${KINDS}`);
+const REGISTRIES = `can only be ${EcosystemId.options.map((id) => `"${id}"`).join(', ')} or "${ALL_ECOSYSTEMS}"`;
 const characters = (text: string) => [...text].length;
 
 export const SubscriptionRequest = z.object(
@@ -19,6 +21,11 @@ export const SubscriptionRequest = z.object(
       .refine((secret) => characters(secret) >= 16 && characters(secret) <= 64, 'must be 16 to 64 characters')
       .meta({ minLength: 16, maxLength: 64, description: 'Signs the deliveries. It is never returned.' }),
     events: z.array(EventKind, 'must be an array').min(1, `must name ${KINDS}`).default([WEBHOOK_EVENT]),
+    ecosystems: z
+      .array(z.union([EcosystemName, z.literal(ALL_ECOSYSTEMS)], REGISTRIES), 'must be an array')
+      .min(1, `must name a registry, or "${ALL_ECOSYSTEMS}"`)
+      .optional()
+      .describe('The registries to hear of. Without it, npm and PyPI. "all" includes those that are added later.'),
   },
   'must be an object with url, secret and events',
 );
@@ -28,6 +35,10 @@ export const Subscription = z.object({
   id: z.uuid(),
   url: z.string(),
   events: z.array(EventKind),
+  ecosystems: z
+    .array(z.enum([...EcosystemId.options, ALL_ECOSYSTEMS]))
+    .optional()
+    .describe('Left out when none were given, which means npm and PyPI.'),
   created_at: Timestamp,
 });
 export type Subscription = z.infer<typeof Subscription>;

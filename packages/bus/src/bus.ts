@@ -53,10 +53,12 @@ export async function openBus(service: Service, settings: Settings) {
   const consumers: Consumer[] = [];
   gauge('assay_consumer_lag_messages', 'Messages that a consumer has not yet applied', ['stream'], () =>
     Promise.all(
-      consumers.map(async (consumer): Promise<[{ stream: string }, number]> => [
-        { stream: consumer.stream },
-        (await jetStream.progress(consumer)).backlog,
-      ]),
+      [...new Set(consumers.map(({ stream }) => stream))].map(async (stream): Promise<[{ stream: string }, number]> => {
+        const own = await Promise.all(
+          consumers.filter((consumer) => consumer.stream === stream).map(jetStream.progress),
+        );
+        return [{ stream }, Math.max(...own.map(({ backlog }) => backlog))];
+      }),
     ),
   );
 

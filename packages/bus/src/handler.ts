@@ -32,6 +32,8 @@ export function parseEvent<Event>(schema: z.ZodType<Event>, json: unknown): Even
 }
 
 export interface Handler<Event> {
+  /** False for an event that is left to another consumer. A message that is not JSON is offered as undefined. */
+  takes?: (json: unknown, subject: string) => boolean;
   /** An event for which this throws becomes a dead letter, with the error's message as the reason. */
   parse: (json: unknown, subject: string, brokerTime: Date) => Event;
   /** Why an event that is applied is kept as a dead letter too. */
@@ -66,11 +68,13 @@ function* parseMessage<Event>(message: Message, handler: Handler<Event>): Iterab
   try {
     json = decodeEvent(message.data, message.headers);
   } catch (error) {
+    if (handler.takes?.(undefined, subject) === false) return;
     yield { id: idAt(0), subject, payload: decodeText(message.data), reason: `not JSON: ${messageOf(error)}` };
     return;
   }
   const isList = Array.isArray(json) && json.some((item) => typeof item === 'object');
   for (const [position, item] of (isList ? (json as unknown[]) : [json]).entries()) {
+    if (handler.takes?.(item, subject) === false) continue;
     const brokerId = idAt(position);
     const refuse = (reason: string) => ({ id: brokerId, subject, payload: textOf(item, message), reason });
     try {

@@ -195,6 +195,46 @@ test('a record that is narrowed or withdrawn takes its claim back', async () => 
   expect(await chain('narrowing', '2.0.0')).toBeNull();
 });
 
+test('other registries block by name and by purl, and are listed only for those who ask', async () => {
+  const get = async (path) => (await stack.api.get(path)).body;
+  const verdictOf = async (purl) => (await get(`/v1/check?purl=${encodeURIComponent(purl)}`)).verdict;
+  const maven = { ecosystem: 'maven', package: 'org.acme/widget', versions: '[1.0,2.0)', source: 'pipeline' };
+  await stack.cli('compromise', 'publish', fileOf(maven));
+  expect((await stack.api.check('org.acme:widget', '1.5', { ecosystem: 'maven' })).verdict).toBe('block');
+  await stack.nats.publish('compromise.retracted', { ...maven, versions: ['1.5'] });
+  await eventually(async () => expect(await verdictOf('pkg:maven/org.acme/widget@1.5')).not.toBe('block'));
+  expect(await verdictOf('pkg:maven/org.acme/widget@1.6')).toBe('block');
+
+  const gems = await writeFeeds({ 'osv/RubyGems/all.zip': [malware('MAL-gem', 'RubyGems/Evil_Gem', ['1.0.0'])] });
+  await stack.cli('feeds', 'import', gems);
+  expect(await verdictOf('pkg:gem/evil_gem@1.0.0')).toBe('block');
+  const carriers = (await stack.nats.stored('COMPROMISE')).filter(({ text }) => text.includes('MAL-gem'));
+  expect(carriers.map(({ subject }) => subject)).toEqual(['compromise.registries.confirmed']);
+
+  const others = (rows) => rows.map(({ ecosystem }) => ecosystem).filter((id) => !['npm', 'pypi'].includes(id));
+  expect(others((await get('/v1/incidents')).incidents)).toEqual([]);
+  expect((await get('/v1/incidents?package=evil_gem')).incidents).toEqual([]);
+  expect(others((await get('/v1/incidents?coverage=all')).incidents)).toEqual(['rubygems', 'maven', 'maven']);
+  expect((await get('/v1/incidents?ecosystem=maven')).incidents).toMatchObject([
+    { versions: ['1.5'], ranges: [] },
+    { package: 'org.acme:widget', versions: [], ranges: ['>=1.0 <2.0'] },
+  ]);
+
+  const [base, all] = [await stack.api.get('/v1/products'), await stack.api.get('/v1/products?coverage=all')];
+  expect([base, all].map(({ body }) => others(body.supply_chain_packages))).toEqual([[], ['maven', 'rubygems']]);
+  expect(all.body.total).toBe(base.body.total + 2);
+  expect(all.headers.get('etag')).not.toBe(base.headers.get('etag'));
+  const { monitored_packages, ecosystems } = await get('/v1/coverage');
+  expect(monitored_packages).toBe(base.body.supply_chain_packages.length);
+  expect(ecosystems).toEqual(
+    expect.arrayContaining([
+      { ecosystem: 'maven', loaded: false, packages: 1 },
+      { ecosystem: 'rubygems', loaded: true, packages: 1 },
+      { ecosystem: 'debian', loaded: false, packages: 0, releases: [] },
+    ]),
+  );
+});
+
 test('bad events become dead letters, block nothing, and can be corrected or dropped', async () => {
   for (const bad of [
     'not json \x1b[2J',

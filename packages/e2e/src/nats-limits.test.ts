@@ -117,13 +117,14 @@ describe.skipIf(!hasBrokerProgram)('max_bytes', () => {
     });
   });
 
-  test('a compromise stays until both consumers have it, and then makes room for pipelines', async () => {
+  test('a compromise stays until every consumer has it, and then makes room for pipelines', async () => {
     const broker = await brokerWith(accountWith(REQUIRED));
     const bus = await broker.open();
     await broker.shrink('COMPROMISE');
     await bus.publish('compromise.confirmed', EVENT);
     const held = 1 + (await fill(bus, 'compromise.retracted'));
-    await broker.take(CONSUMERS.incidents, held);
+    for (const consumer of [CONSUMERS.incidents, CONSUMERS.otherIncidents, CONSUMERS.otherFanOut])
+      await broker.take(consumer, held);
     await bus.upkeep();
     await expect(broker.publish('compromise.confirmed', EVENT)).rejects.toThrow();
     expect((await broker.state('COMPROMISE')).first_seq).toBe(1);

@@ -134,8 +134,9 @@ describe.skipIf(!chromiumPath)('the portal in a browser', () => {
     await open('Webhooks');
     await page.getByLabel('Endpoint URL').fill(`${receiver.url}/portal`);
     await page.getByRole('combobox', { name: 'Send' }).selectOption('Compromises and retractions');
+    await page.getByRole('checkbox', { name: 'Maven' }).check();
     await press('Add endpoint');
-    await sees('takes retractions');
+    await sees('for npm, PyPI, Maven, takes retractions');
     const secret = await page.getByRole('group', { name: 'Generated secret' }).locator('code').innerText();
     await press('Send a test');
     await row('Delivered').waitFor();
@@ -154,6 +155,7 @@ describe.skipIf(!chromiumPath)('the portal in a browser', () => {
   test('coverage searches the catalogue, lists the feeds and credits them', async () => {
     await open('Coverage');
     await row('osv-npm').waitFor();
+    await row('Rocky Linux').getByText('Not loaded').waitFor();
     await sees('This product uses data from the NVD API but is not endorsed or certified by the NVD.');
     await sees('See EPSS at https://www.first.org/epss');
     await page.getByLabel('Search the catalogue').fill('MINIMIST');

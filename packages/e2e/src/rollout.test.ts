@@ -41,6 +41,17 @@ describe.skipIf(!hasRelease()).each([
     expect(withoutTimes(mixed)).toEqual(withoutTimes(await answers(stack.client(account.api_key))));
   });
 
+  test.runIf(gatewayRoot === projectRoot)(
+    'refuses what the released services would answer for npm and PyPI alone',
+    async () => {
+      const api = apiClient(url, account.api_key);
+      const request = { url: 'https://localhost/', secret: 'sixteen characters', ecosystems: ['maven'] };
+      expect((await api.post('/v1/webhooks', request)).status).toBe(503);
+      expect((await api.get('/v1/products?coverage=all')).status).toBe(503);
+      expect((await api.get('/v1/coverage')).status).toBe(200);
+    },
+  );
+
   test('holds the cap on keys', async () => {
     const browser = visitor(url);
     await browser.openLink((await stack.cli('account', 'login-link', account.account_id)).url);

@@ -317,6 +317,13 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
       expect(receiver.at('/wordy')).toHaveLength(2);
       expect((await deliveries(made.team.api_key, made.subscription))[0].status).toBe('delivered');
     });
+    // The release must be able to rebuild from these, although it cannot compare their versions.
+    const url = `${receiver.url}/maven`;
+    await stack.client(made.late.api_key).post('/v1/webhooks', { url, secret: SECRET, events, ecosystems: ['maven'] });
+    const widget = { ecosystem: 'maven', package: 'org.acme:Widget', source: 'pipeline' };
+    await stack.cli('compromise', 'publish', file({ ...widget, ranges: [{ introduced: '1.0', fixed: '2.0' }] }));
+    await stack.cli('compromise', 'retract', file({ ...widget, versions: ['1.5'] }));
+    await eventually(() => expect(receiver.at('/maven')).toHaveLength(2));
     const upgraded = await snapshot();
     // The release knows nothing of a long description that is stored apart from its deliveries.
     upgraded.deliveries[0].payload.description = null;
@@ -333,5 +340,29 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
     expect(
       await cliFor(dataDir).run(['key', 'create', '--account', made.late.account_id, '--scope', 'check']),
     ).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining('up to date') });
+  }, 180_000);
+
+  test('what the release buried about other registries is applied and delivered, in order, after the upgrade', async () => {
+    const nats = await bareNats(stack.nats_url);
+    const gadget = { ecosystem: 'maven', package: 'org.acme:gadget', source: 'pipeline' };
+    await nats.publish('compromise.confirmed', { ...gadget, versions: ['1.0', '1.1'] });
+    await nats.publish('compromise.retracted', { ...gadget, versions: ['1.1'] }).finally(nats.close);
+    const buried = async (cli) =>
+      (await cli('dead-letters', 'list')).filter(({ payload }) => payload.includes('gadget'));
+    await eventually(async () => expect(await buried(released.cli)).toHaveLength(2));
+    await stack.stop();
+
+    stack = await testStack({ dataDir, env });
+    const isBlocked = async ([name, version]) =>
+      (await stack.client(made.team.api_key).check(`org.acme:${name}`, version, { ecosystem: 'maven' })).verdict ===
+      'block';
+    const versions = ['gadget 1.0', 'gadget 1.1', 'widget 1.4', 'widget 1.5', 'widget 2.0'].map((text) =>
+      text.split(' '),
+    );
+    expect(await Promise.all(versions.map(isBlocked))).toEqual([true, false, true, false, false]);
+    const heard = (path) => receiver.at(path).filter(({ payload }) => payload.package === gadget.package);
+    await eventually(() => expect(heard('/maven')).toHaveLength(3));
+    expect(heard('/maven').at(-1).payload).toMatchObject({ event: 'supply_chain.retracted', version: '1.1' });
+    expect([heard('/team'), heard('/wordy'), await buried(stack.cli)]).toEqual([[], [], []]);
   }, 180_000);
 });

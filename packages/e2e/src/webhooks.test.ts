@@ -23,7 +23,7 @@ afterAll(async () => {
   await stack?.stop();
 });
 
-async function subscribe(behaviour, account, events = EVENTS) {
+async function subscribe(behaviour, account, events = EVENTS, ecosystems = undefined) {
   account ??= await stack.account('platform_starter');
   const path = `/${randomUUID()}`;
   if (behaviour) receiver.behaviours.set(path, behaviour);
@@ -31,6 +31,7 @@ async function subscribe(behaviour, account, events = EVENTS) {
     url: receiver.url + path,
     secret: SECRET,
     events,
+    ecosystems,
   });
   expect(status).toBe(201);
   made.push({ account, id: body.id });
@@ -285,6 +286,36 @@ test("a subscription that asks hears of a version's last retraction, and of its 
     ]),
   );
   expect(await plain.queued()).toEqual(['disputed 1.0.0']);
+});
+
+test('a subscription hears of the registries that it names, and of npm and PyPI when it names none', async () => {
+  const account = await stack.account('platform_starter');
+  const both = [...EVENTS, 'supply_chain.retracted'];
+  const plain = await subscribe(undefined, account, both);
+  const named = await subscribe(undefined, account, both, ['golang', 'maven', 'go']);
+  const all = await subscribe(undefined, account, EVENTS, ['all']);
+  expect((await account.get('/v1/webhooks')).body.map(({ ecosystems }) => ecosystems)).toEqual([
+    undefined,
+    ['go', 'maven'],
+    ['all'],
+  ]);
+  for (const ecosystems of [[], ['debian'], 'maven'])
+    expect(await account.post('/v1/webhooks', { url: receiver.url, secret: SECRET, ecosystems })).toMatchObject({
+      status: 400,
+      body: { detail: expect.stringContaining('ecosystems') },
+    });
+
+  const event = { ecosystem: 'java', package: 'org.acme:Widget:1.2', source: 'pipeline' };
+  for (const kind of ['confirmed', 'retracted', 'confirmed']) await stack.nats.publish(`compromise.${kind}`, event);
+  await confirm('chosen', ['1.0.0'], { ecosystem: 'nuget' });
+  await confirm('chosen', ['1.0.0']);
+  const heard = ({ received }) => received().map(({ payload }) => `${payload.event} ${payload.ecosystem}`);
+  await eventually(() => {
+    expect(heard(named)).toEqual([...both, ...EVENTS].map((kind) => `${kind} maven`));
+    expect(heard(all).sort()).toEqual(['maven', 'npm', 'nuget'].map((id) => `${EVENTS[0]} ${id}`));
+  });
+  expect(await plain.queued()).toEqual(['chosen 1.0.0']);
+  expect(await named.queued()).toEqual(Array(3).fill('org.acme:widget 1.2'));
 });
 
 test('a long description arrives whole and signed with every version, and so does the next event', async () => {

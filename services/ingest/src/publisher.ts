@@ -1,10 +1,15 @@
+import { BASE_ECOSYSTEMS } from '@assay/api';
 import type { Bus } from '@assay/bus';
 import {
   ADVISORIES_CHANGED,
   COMPROMISE_CONFIRMED,
   COMPROMISE_RETRACTED,
+  CONSUMERS,
   envelope,
   EVERY_VERSION,
+  kindOf,
+  subjectFor,
+  type Consumer,
 } from '@assay/contracts';
 import type { Sql } from '@assay/event-store';
 import { Rejected } from '@assay/runtime';
@@ -31,15 +36,18 @@ const merged = (fields: object, json: string) => `${JSON.stringify(fields).slice
 function toEvent({ key, feed, hash, read_ms, backfill, body }: Pending): [subject: string, json: string] {
   if (!key.startsWith(CLAIM_PREFIX)) return [ADVISORIES_CHANGED, merged({ feed, key, hash }, `{"body":${body}}`)];
   const feed_record = { feed, key, hash };
+  const [source, ecosystem = '', name, osv_id] = JSON.parse(key.slice(CLAIM_PREFIX.length)) as string[];
   if (body !== null) {
     return [
-      COMPROMISE_CONFIRMED,
+      subjectFor(COMPROMISE_CONFIRMED, ecosystem),
       merged({ ...envelope(COMPROMISE_CONFIRMED, undefined, new Date(read_ms)), backfill, feed_record }, body),
     ];
   }
-  const [source, ecosystem, name, osv_id] = JSON.parse(key.slice(CLAIM_PREFIX.length)) as string[];
   const retraction = { source, ecosystem, package: name, osv_id, versions: [EVERY_VERSION], feed_record };
-  return [COMPROMISE_RETRACTED, JSON.stringify({ ...envelope(COMPROMISE_RETRACTED), ...retraction })];
+  return [
+    subjectFor(COMPROMISE_RETRACTED, ecosystem),
+    JSON.stringify({ ...envelope(COMPROMISE_RETRACTED), ...retraction }),
+  ];
 }
 
 interface Message {
@@ -59,7 +67,7 @@ function* toMessages(rows: Pending[]): Iterable<Message> {
     const [subject, json] = toEvent(row);
     const batch = open.get(subject);
     // News goes out as one plain event, for anyone who listens. Bulk goes many to a message.
-    if (subject === COMPROMISE_CONFIRMED && !row.backfill) yield { subject, json, rows: [row] };
+    if (kindOf(subject) === COMPROMISE_CONFIRMED && !row.backfill) yield { subject, json, rows: [row] };
     else if (batch && batch.json.length + json.length <= MESSAGE_CHARS) {
       batch.json += `,${json}`;
       batch.rows.push(row);
@@ -113,4 +121,14 @@ export async function publishPending(db: Sql, bus: Bus, signal: AbortSignal): Pr
     await publishRows(bus, rows, signal);
     await db.query('UPDATE published SET revision = $1', [rows.at(-1)?.revision]);
   }
+}
+
+/** The consumers that apply ingest's records. One that has nothing to apply is left out, as an older risk-query lacks it. */
+export async function consumersOfRecords(db: Sql): Promise<Consumer[]> {
+  // A claim's key is a JSON array whose second string is the ecosystem.
+  const others = await db.query(
+    `SELECT FROM records WHERE starts_with(key, $1) AND split_part(key, '"', 4) <> ALL($2) LIMIT 1`,
+    [CLAIM_PREFIX, BASE_ECOSYSTEMS],
+  );
+  return [CONSUMERS.advisories, CONSUMERS.incidents, ...(others.length > 0 ? [CONSUMERS.otherIncidents] : [])];
 }

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Bus } from '@assay/bus';
-import { CONSUMERS, riskQuery } from '@assay/contracts';
+import { riskQuery } from '@assay/contracts';
 import type { Sql } from '@assay/event-store';
 import { counter, Unavailable, type Log } from '@assay/runtime';
+import { consumersOfRecords } from './publisher.ts';
 import { feedStatuses } from './store/feeds.ts';
 import { digests, queueDifferences } from './store/records.ts';
 
@@ -50,7 +51,7 @@ export async function reconcile(link: Link): Promise<void> {
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const agreed = await persistently(link, async () => {
       await link.publish();
-      for (const consumer of [CONSUMERS.advisories, CONSUMERS.incidents]) await bus.caughtUp(consumer, 2000);
+      for (const consumer of await consumersOfRecords(session)) await bus.caughtUp(consumer, 2000);
       const { differing } = await bus.request(riskQuery.reconcile, { feeds, digests: ours }, SLOW_REQUEST_MS);
       for (let at = 0; at < differing.length; at += BUCKETS_PER_REQUEST) {
         const buckets = differing.slice(at, at + BUCKETS_PER_REQUEST);

@@ -58,6 +58,7 @@ await runService('risk-query', Settings, async (service, settings) => {
   });
   bus.serve(riskQuery.advisory, ({ id }) => view.requireReady().then(() => findAdvisory(db, id, view)));
   bus.serve(riskQuery.catalog, ({ etag }) => view.requireReady().then(() => listing.products(etag)));
+  bus.serve(riskQuery.catalogAll, ({ etag }) => view.requireReady().then(() => listing.products(etag, 'all')));
   bus.serve(riskQuery.coverage, () => listing.coverage());
   bus.serve(riskQuery.reconcile, async ({ feeds, digests }) => ({
     differing: await reconcileFeeds(db, feeds, digests),

@@ -36,6 +36,7 @@ await runService('webhook-dispatcher', Settings, async (service, settings) => {
   serveFanOut(service, bus, db, store, worker.wake);
   bus.serve(webhooks.list, ({ account_id }) => subscriptions.list(account_id));
   bus.serve(webhooks.subscribe, (request) => subscriptions.subscribe(request));
+  bus.serve(webhooks.subscribeTo, (request) => subscriptions.subscribe(request));
   bus.serve(webhooks.unsubscribe, (request) => subscriptions.unsubscribe(request));
   bus.serve(webhooks.deliveries, deliveries.list);
   bus.serve(webhooks.test, (request) => deliveries.test(request).finally(worker.wake));

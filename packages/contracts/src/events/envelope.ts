@@ -32,6 +32,8 @@ export interface Consumer {
   filter?: string;
   /** One replica at a time, so that effects follow the stream's order. */
   ordered: boolean;
+  /** The name of its checkpoint, where a service has two consumers of one stream. It is the stream's otherwise. */
+  checkpoint?: string;
 }
 
 /** A message's place in its stream. The time tells it from the same sequence in a stream that was made again. */
@@ -46,10 +48,18 @@ export interface Checkpoint {
   write(position: Position): Promise<void>;
 }
 
+/**
+ * Events about registries beyond npm and PyPI have consumers of their own. A replica that does not know those registries
+ * does not know these consumers either, so the events wait for one that does, in their order.
+ */
+const OTHER_REGISTRIES = { stream: 'COMPROMISE', checkpoint: 'COMPROMISE registries', ordered: true } as const;
+
 export const CONSUMERS = {
   advisories: { stream: 'ADVISORIES', name: 'risk-query', ordered: true },
   incidents: { stream: 'COMPROMISE', name: 'risk-query', ordered: true },
   fanOut: { stream: 'COMPROMISE', name: 'webhook-dispatcher', filter: 'compromise.confirmed', ordered: true },
+  otherIncidents: { ...OTHER_REGISTRIES, name: 'risk-query-registries' },
+  otherFanOut: { ...OTHER_REGISTRIES, name: 'webhook-dispatcher-registries' },
   reversals: { stream: 'INCIDENTS', name: 'webhook-dispatcher', ordered: true },
   deadLetters: { stream: 'DEAD_LETTERS', name: 'risk-query', ordered: false },
   ledger: { stream: 'CALLS', name: 'metering', ordered: false },

@@ -13,6 +13,9 @@ export type Digest = z.infer<typeof Digest>;
 
 const Bucket = Digest.omit({ digest: true });
 
+const CatalogRequest = z.object({ etag: z.string().optional() });
+const CatalogReply = z.object({ etag: z.string(), gzip: z.string().optional() });
+
 export const riskQuery = {
   /** Replies with a line per check: the result as JSON, or `null` when that one check failed. */
   check: operation('risk-query.check', z.array(CheckTuple), Bytes),
@@ -35,11 +38,9 @@ export const riskQuery = {
   removeDeadLetters: operation('risk-query.dead-letters.remove', z.object({ ids: z.array(z.string()) }), Nothing),
   coverage: operation('risk-query.coverage', Nothing, Coverage),
   /** The catalogue as gzipped JSON in base64, left out when the caller's tag is still current. */
-  catalog: operation(
-    'risk-query.catalog',
-    z.object({ etag: z.string().optional() }),
-    z.object({ etag: z.string(), gzip: z.string().optional() }),
-  ),
+  catalog: operation('risk-query.catalog', CatalogRequest, CatalogReply),
+  /** The same with every registry, which the first release cannot give. */
+  catalogAll: operation('risk-query.catalog-all', CatalogRequest, CatalogReply),
   /**
    * Tells risk-query which feeds there are. With digests it also compares them with its own, and only when all agree
    * does it count complete feeds as applied.

@@ -5,15 +5,16 @@ import { Nothing, operation, orRefusal } from './operation.ts';
 const OfAccount = z.object({ account_id: z.string() });
 const OfSubscription = OfAccount.extend({ id: z.uuid() });
 
+const Subscribe = OfAccount.extend(SubscriptionRequest.shape);
+const Subscribed = z.union([
+  z.object({ refused: z.literal('bad_url'), reason: z.string() }),
+  orRefusal(Subscription, 'limit_reached'),
+]);
+
 export const webhooks = {
-  subscribe: operation(
-    'webhook-dispatcher.subscribe',
-    OfAccount.extend(SubscriptionRequest.shape),
-    z.union([
-      z.object({ refused: z.literal('bad_url'), reason: z.string() }),
-      orRefusal(Subscription, 'limit_reached'),
-    ]),
-  ),
+  subscribe: operation('webhook-dispatcher.subscribe', Subscribe, Subscribed),
+  /** The same, for a request with `ecosystems`, which the first release would drop. */
+  subscribeTo: operation('webhook-dispatcher.subscribe-to', Subscribe, Subscribed),
   list: operation('webhook-dispatcher.list', OfAccount, z.array(Subscription)),
   unsubscribe: operation('webhook-dispatcher.unsubscribe', OfSubscription, orRefusal(Nothing, 'not_found')),
   test: operation('webhook-dispatcher.test', OfSubscription, orRefusal(WebhookDelivery, 'not_found')),

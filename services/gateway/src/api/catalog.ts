@@ -7,18 +7,20 @@ import { Encoded, type Handlers } from './handler.ts';
 
 const SLOW_REQUEST_MS = 10_000;
 
+type Variant = 'catalog' | 'catalogAll';
+
 const acceptsGzip = (header = '') => /(^|,)\s*(gzip|\*)\s*(,|$|;\s*q=(?!0(\.0*)?\s*(,|$)))/i.test(header);
 const strong = (etag: string) => etag.trim().replace(/^W\//, '');
 
 export function catalogHandlers(
   bus: Bus,
 ): Handlers<'getCoverage' | 'listProducts' | 'getCve' | 'getAdvisory' | 'listIncidents'> {
-  let held: { etag: string; gzip: Buffer; plain?: Promise<Buffer> } | undefined;
+  const held: Partial<Record<Variant, { etag: string; gzip: Buffer; plain?: Promise<Buffer> }>> = {};
 
-  async function currentCatalog() {
-    const known = held;
-    const { etag, gzip } = await bus.request(riskQuery.catalog, { etag: known?.etag }, SLOW_REQUEST_MS);
-    return (held = gzip === undefined && known ? known : { etag, gzip: Buffer.from(gzip ?? '', 'base64') });
+  async function currentCatalog(variant: Variant) {
+    const known = held[variant];
+    const { etag, gzip } = await bus.request(riskQuery[variant], { etag: known?.etag }, SLOW_REQUEST_MS);
+    return (held[variant] = gzip === undefined && known ? known : { etag, gzip: Buffer.from(gzip ?? '', 'base64') });
   }
 
   return {
@@ -26,8 +28,8 @@ export function catalogHandlers(
 
     listIncidents: ({ query }) => bus.request(riskQuery.incidents, query, SLOW_REQUEST_MS),
 
-    async listProducts(_request, { request }) {
-      const catalog = await currentCatalog();
+    async listProducts({ query }, { request }) {
+      const catalog = await currentCatalog(query.coverage ? 'catalogAll' : 'catalog');
       const headers = { ETag: catalog.etag, Vary: 'Accept-Encoding', 'Cache-Control': 'private, no-cache' };
       const offered = request.headers['if-none-match']?.split(',').map(strong) ?? [];
       if (offered.includes(strong(catalog.etag)) || offered.includes('*')) return new Encoded({ status: 304, headers });

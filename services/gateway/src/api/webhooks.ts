@@ -23,7 +23,8 @@ export const webhookHandlers = (
   listWebhooks: ({ caller: { account_id } }) => bus.request(webhooks.list, { account_id }),
 
   async createWebhook({ caller: { account_id }, body }) {
-    const reply = await bus.request(webhooks.subscribe, { account_id, ...body }, SUBSCRIBE_TIMEOUT_MS);
+    const operation = body.ecosystems ? webhooks.subscribeTo : webhooks.subscribe;
+    const reply = await bus.request(operation, { account_id, ...body }, SUBSCRIBE_TIMEOUT_MS);
     if ('reason' in reply) throw new Refusal(400, `url ${reply.reason}.`);
     return granted(reply);
   },

@@ -1,4 +1,11 @@
-import { ECOSYSTEM_TITLES, type Catalog, type Coverage, type FeedHealth } from '@assay/api';
+import {
+  ECOSYSTEM_TITLES,
+  TITLES,
+  type Catalog,
+  type Coverage,
+  type EcosystemCoverage,
+  type FeedHealth,
+} from '@assay/api';
 import { useMemo, useState } from 'preact/hooks';
 import { api } from '../lib/api.ts';
 import { entriesOf, search, type Entry } from '../lib/catalog.ts';
@@ -46,7 +53,7 @@ function CatalogSearch() {
   const [query, setQuery] = useState<string>();
   const wanted = query !== undefined;
   const entries = useResource(
-    async () => (wanted ? entriesOf(await api<Catalog>('GET', '/products')) : undefined),
+    async () => (wanted ? entriesOf(await api<Catalog>('GET', '/products?coverage=all')) : undefined),
     [wanted],
   );
   return (
@@ -71,6 +78,25 @@ function Health({ feed: { failing, loaded, stale } }: { feed: FeedHealth }) {
   return stale ? <Badge tone="warn">Stale</Badge> : <Badge tone="good">Up to date</Badge>;
 }
 
+const Ecosystems = ({ rows }: { rows: EcosystemCoverage[] }) => (
+  <section class="card">
+    <h2>Registries and distributions</h2>
+    <Table
+      label="Registries and distributions"
+      rows={rows}
+      columns={[
+        { title: 'Name', cell: ({ ecosystem }) => <strong>{TITLES[ecosystem]}</strong> },
+        {
+          title: 'Advisories',
+          cell: ({ loaded }) => <Badge tone={loaded ? 'good' : 'plain'}>{loaded ? 'Loaded' : 'Not loaded'}</Badge>,
+        },
+        { title: 'Releases', cell: ({ releases }) => releases?.join(', ') || '–' },
+        { title: 'Packages', kind: 'number', cell: ({ packages }) => count(packages) },
+      ]}
+    />
+  </section>
+);
+
 const Overview = ({ coverage }: { coverage: Coverage }) => (
   <>
     {coverage.dataset && <SampleNotice />}
@@ -84,6 +110,7 @@ const Overview = ({ coverage }: { coverage: Coverage }) => (
       </dl>
     </section>
     <CatalogSearch />
+    {coverage.ecosystems && <Ecosystems rows={coverage.ecosystems} />}
     <section class="card">
       <h2>Feeds</h2>
       <Table

@@ -1,4 +1,12 @@
-import { RETRACTION_EVENT, WEBHOOK_EVENT, type Subscription } from '@assay/api';
+import {
+  ALL_ECOSYSTEMS,
+  BASE_ECOSYSTEMS,
+  ECOSYSTEM_TITLES,
+  isBaseEcosystem,
+  RETRACTION_EVENT,
+  WEBHOOK_EVENT,
+  type Subscription,
+} from '@assay/api';
 import type { SignedIn } from '@assay/contracts';
 import { useState } from 'preact/hooks';
 import { api, ApiError } from '../lib/api.ts';
@@ -13,6 +21,25 @@ import { Dialog } from '../parts/dialog.tsx';
 const randomSecret = () =>
   Array.from(crypto.getRandomValues(new Uint8Array(24)), (byte) => byte.toString(16).padStart(2, '0')).join('');
 
+function registriesOf({ ecosystems }: Subscription): string {
+  const titles = (ecosystems ?? BASE_ECOSYSTEMS).map((id) => id !== ALL_ECOSYSTEMS && ECOSYSTEM_TITLES[id]);
+  return titles.every(Boolean) ? titles.join(', ') : 'every registry';
+}
+
+const Registries = () => (
+  <fieldset>
+    <legend>Registries</legend>
+    <div class="choices short">
+      {Object.entries(ECOSYSTEM_TITLES).map(([id, title]) => (
+        <label>
+          <input type="checkbox" name={id} defaultChecked={isBaseEcosystem(id)} />
+          <span>{title}</span>
+        </label>
+      ))}
+    </div>
+  </fieldset>
+);
+
 function NewEndpoint({ onAdded }: { onAdded: () => void }) {
   const { run, busy, error } = useAction();
   const [generated, setGenerated] = useState<string>();
@@ -20,7 +47,9 @@ function NewEndpoint({ onAdded }: { onAdded: () => void }) {
     run(async () => {
       const secret = field('secret') || randomSecret();
       const events = field('retractions') ? [WEBHOOK_EVENT, RETRACTION_EVENT] : [WEBHOOK_EVENT];
-      await api('POST', '/webhooks', { url: field('url'), secret, events });
+      const ticked = Object.keys(ECOSYSTEM_TITLES).filter((id) => field(id));
+      const ecosystems = ticked.join() === BASE_ECOSYSTEMS.join() ? undefined : ticked;
+      await api('POST', '/webhooks', { url: field('url'), secret, events, ecosystems });
       setGenerated(field('secret') ? undefined : secret);
       form.reset();
       onAdded();
@@ -29,25 +58,36 @@ function NewEndpoint({ onAdded }: { onAdded: () => void }) {
   return (
     <>
       <section class="card" aria-label="New endpoint">
-        <form class="fields" onSubmit={add}>
-          <label class="grow">
-            Endpoint URL
-            <input name="url" type="url" placeholder="https://example.com/hooks/assay" required {...VERBATIM} />
-          </label>
-          <label class="grow">
-            Signing secret (optional)
-            <input name="secret" placeholder="Made for you if left empty" minLength={16} maxLength={64} {...VERBATIM} />
-          </label>
-          <label>
-            Send
-            <select name="retractions">
-              <option value="">Compromises</option>
-              <option value="too">Compromises and retractions</option>
-            </select>
-          </label>
-          <button class="primary" aria-busy={busy}>
-            Add endpoint
-          </button>
+        <form class="stack" onSubmit={add}>
+          <div class="fields">
+            <label class="grow">
+              Endpoint URL
+              <input name="url" type="url" placeholder="https://example.com/hooks/assay" required {...VERBATIM} />
+            </label>
+            <label class="grow">
+              Signing secret (optional)
+              <input
+                name="secret"
+                placeholder="Made for you if left empty"
+                minLength={16}
+                maxLength={64}
+                {...VERBATIM}
+              />
+            </label>
+            <label>
+              Send
+              <select name="retractions">
+                <option value="">Compromises</option>
+                <option value="too">Compromises and retractions</option>
+              </select>
+            </label>
+          </div>
+          <Registries />
+          <div class="fields">
+            <button class="primary" aria-busy={busy}>
+              Add endpoint
+            </button>
+          </div>
         </form>
         <Failure error={error} />
       </section>
@@ -63,13 +103,8 @@ function NewEndpoint({ onAdded }: { onAdded: () => void }) {
   );
 }
 
-function Endpoint({
-  subscription: { id, url, events, created_at },
-  onRemoved,
-}: {
-  subscription: Subscription;
-  onRemoved: () => void;
-}) {
+function Endpoint({ subscription, onRemoved }: { subscription: Subscription; onRemoved: () => void }) {
+  const { id, url, events, created_at } = subscription;
   const [tests, setTests] = useState(0);
   const [removing, setRemoving] = useState(false);
   const { run, busy, error } = useAction();
@@ -80,7 +115,7 @@ function Endpoint({
         <div>
           <h2>{url}</h2>
           <small class="muted">
-            Added {date(created_at)}
+            Added {date(created_at)} for {registriesOf(subscription)}
             {events.includes(RETRACTION_EVENT) && ', takes retractions'}
           </small>
         </div>

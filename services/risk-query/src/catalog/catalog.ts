@@ -2,23 +2,33 @@ import { hash } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { createGzip } from 'node:zlib';
-import { EcosystemId, type Catalog, type Coverage } from '@assay/api';
-import { perEcosystem, PRODUCTS, splitSubject } from '@assay/domain';
+import {
+  BASE_ECOSYSTEMS,
+  DistroId,
+  EcosystemId,
+  type Catalog,
+  type Coverage,
+  type EcosystemCoverage,
+} from '@assay/api';
+import { perEcosystem, PRODUCTS, splitRelease, splitSubject } from '@assay/domain';
 import type { Database } from '@assay/event-store';
 import { healthOf } from '../view/dataset.ts';
 import type { View } from '../view/view.ts';
 import { countCves } from '../view/reads.ts';
 
 const SLICE = 5000;
+const byNumber = new Intl.Collator('en', { numeric: true });
 
 /** The names that are covered, by kind. There can be a million, so it pauses to let checks run. */
 async function coveredNames(view: View) {
   const { subjects, registries, dataset } = view;
   const names = { cpe: [] as string[], ...perEcosystem((): string[] => []) };
+  const distros = new Map<string, Set<string>>(DistroId.options.map((id) => [id, new Set()]));
   let seen = 0;
   for (const subject of [...subjects.keys()]) {
     const [kind, name] = splitSubject(subject);
     if (kind in names) names[kind as keyof typeof names].push(name);
+    else distros.get(kind)?.add(splitRelease(name)[1]);
     if (++seen % (10 * SLICE) === 0) await nextTurn();
   }
   for (const ecosystem of EcosystemId.options.filter((loaded) => dataset.advisoriesLoaded[loaded])) {
@@ -30,14 +40,15 @@ async function coveredNames(view: View) {
     products: PRODUCTS.filter((product) => product.subjects.some((subject) => subjects.has(subject))),
     cpe,
     packages,
-    packageCount: Object.values(packages).reduce((sum, { length }) => sum + length, 0),
+    distros,
   };
 }
 
 const displayName = (cpe: string) => cpe.replace(/[:_]/g, ' ').replace(/(^| )[a-z]/g, (letter) => letter.toUpperCase());
 
-async function buildCatalog(view: View) {
-  const { products, cpe, packages, packageCount } = await coveredNames(view);
+async function buildCatalog(view: View, ecosystems: readonly EcosystemId[]) {
+  const { products, cpe, packages } = await coveredNames(view);
+  const packageCount = ecosystems.reduce((sum, id) => sum + packages[id].length, 0);
   const gzip = createGzip();
   const zipped = buffer(gzip);
   let separator = '';
@@ -57,8 +68,7 @@ async function buildCatalog(view: View) {
   await write(cpe.sort(), (slug) => ({ slug, display_name: displayName(slug) }));
   gzip.write('],"supply_chain_packages":[');
   separator = '';
-  for (const ecosystem of EcosystemId.options)
-    await write(packages[ecosystem].sort(), (name) => ({ package: name, ecosystem }));
+  for (const ecosystem of ecosystems) await write(packages[ecosystem].sort(), (name) => ({ package: name, ecosystem }));
   gzip.end(`],"total":${products.length + cpe.length + packageCount}}`);
   const body = await zipped;
   return { etag: `W/"${hash('sha256', body, 'base64url').slice(0, 27)}"`, gzip: body.toString('base64') };
@@ -81,21 +91,33 @@ function perGeneration<Value>(view: View, build: () => Promise<Value>): () => Pr
 }
 
 export function catalog(db: Database, view: View) {
-  const current = perGeneration(view, () => buildCatalog(view));
+  const base = perGeneration(view, () => buildCatalog(view, BASE_ECOSYSTEMS));
+  const all = perGeneration(view, () => buildCatalog(view, EcosystemId.options));
   const totals = perGeneration(view, async () => {
-    const { products, cpe, packages, packageCount } = await coveredNames(view);
+    const { products, cpe, packages, distros } = await coveredNames(view);
+    const loaded = view.dataset.advisoriesLoaded;
+    const ecosystems: EcosystemCoverage[] = [
+      ...EcosystemId.options.map((id) => ({ ecosystem: id, loaded: loaded[id], packages: packages[id].length })),
+      ...DistroId.options.map((id) => ({
+        ecosystem: id,
+        loaded: loaded[id],
+        packages: distros.get(id)?.size ?? 0,
+        releases: view.releases.covered(id).sort(byNumber.compare),
+      })),
+    ];
     return {
       cve_products: products.length + cpe.length,
       distinct_cves: await db.transaction(countCves, 'patient'),
       supply_chain_pypi: packages.pypi.length,
       supply_chain_npm: packages.npm.length,
-      monitored_packages: packageCount,
+      monitored_packages: packages.npm.length + packages.pypi.length,
+      ecosystems,
     };
   });
 
   return {
-    async products(knownEtag: string | undefined) {
-      const { etag, gzip } = await current();
+    async products(knownEtag: string | undefined, coverage?: 'all') {
+      const { etag, gzip } = await (coverage ? all() : base());
       return etag === knownEtag ? { etag } : { etag, gzip };
     },
     async coverage(): Promise<Coverage> {

@@ -1,5 +1,7 @@
-import { checkBriefly, type Checked, type CheckRequest, type Target } from '@assay/domain';
+import { isBaseEcosystem } from '@assay/api';
+import { checkBriefly, type Candidate, type Checked, type CheckRequest, type Target } from '@assay/domain';
 import { counter, Unavailable, type Log, type Pacer } from '@assay/runtime';
+import type { Behind } from '../incidents/lag.ts';
 import { ifEnough, type Compiled, type Wanted } from '../view/package-cache.ts';
 import type { View } from '../view/view.ts';
 import { cachedAssess } from './assessment-cache.ts';
@@ -10,10 +12,12 @@ const checks = counter('assay_checks_total', 'Checks answered by risk-query', 'o
 
 export interface Answering {
   view: View;
-  /** Whether compromise events may be missing from the view. */
-  isBehind: () => boolean;
+  isBehind: () => Behind;
   log: Log;
 }
+
+const inOtherRegistry = ({ candidate: { target } }: { candidate: Candidate }) =>
+  target !== undefined && 'ecosystem' in target && !isBaseEcosystem(target.ecosystem);
 
 /**
  * What `keep` makes of each request's result, or null for a check that failed. A pass answers the requests whose data is
@@ -31,7 +35,9 @@ export async function answer<Kept>(
 
   async function currentContext() {
     await view.requireReady();
-    return { dataset: view.dataset, now: new Date(), behind: isBehind(), assessSegment: cachedAssess };
+    const { base, others } = isBehind();
+    const context = { dataset: view.dataset, now: new Date(), assessSegment: cachedAssess };
+    return { base: { ...context, behind: base }, others: { ...context, behind: others } };
   }
 
   for (let pass = 0; pass < MAX_PASSES; pass++) {
@@ -52,7 +58,8 @@ export async function answer<Kept>(
         const candidates = view.candidates
           .resolve(request)
           .map((candidate) => ({ candidate, data: candidate.target && dataOf(candidate.target, request.includeCves) }));
-        if (missing.length === before) results[at] = keep(checkBriefly(request, candidates, context), at);
+        const own = candidates.some(inOtherRegistry) ? context.others : context.base;
+        if (missing.length === before) results[at] = keep(checkBriefly(request, candidates, own), at);
       } catch (err) {
         log.error({ err, product: request.name, version: request.version }, 'a check failed');
         checks.inc({ outcome: 'failed' });

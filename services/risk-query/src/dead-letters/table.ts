@@ -42,6 +42,14 @@ export async function countLetters(sql: Sql): Promise<number> {
 export const removeLetters = (sql: Sql, ids: string[]) =>
   sql.query('UPDATE dead_letters SET letter = NULL, removed_at = now() WHERE id = ANY($1)', [ids]);
 
+/** Removes the letters of events that have been applied after all, and those that are still on their way. */
+export const settleLetters = (sql: Sql, ids: string[]) =>
+  sql.query(
+    `INSERT INTO dead_letters (id, removed_at) SELECT DISTINCT unnest($1::text[]), now()
+     ON CONFLICT (id) DO UPDATE SET letter = NULL, removed_at = now()`,
+    [ids],
+  );
+
 /** By then the streams have forgotten the event too. */
 export const forgetRemoved = (sql: Sql) =>
   sql.query(`DELETE FROM dead_letters WHERE removed_at < now() - interval '60 days'`);

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import type { Received } from '@assay/bus';
-import { COMPROMISE_CONFIRMED, COMPROMISE_RETRACTED, type CompromiseEvent } from '@assay/contracts';
+import { COMPROMISE_CONFIRMED, COMPROMISE_RETRACTED, kindOf, type CompromiseEvent } from '@assay/contracts';
 import { claimKey } from '@assay/domain';
 import type { Addressed, Decider } from '@assay/event-store';
-import type { IncidentEvent } from './events.ts';
+import { toStored, type IncidentEvent } from './events.ts';
 
 export interface RecordEvent {
   /** The same for every repeat of the event. */
@@ -48,9 +48,9 @@ export const claimDecider: Decider<History, RecordEvent, IncidentEvent> = {
   decide(history, { key, event }) {
     const at = history.findLastIndex((entry) => entry.key === key);
     const last = history[at];
-    if (!last) return { events: [event] };
+    if (!last) return { events: [toStored(event)] };
     // An old confirmation must not replace what has been added since.
-    return { events: countsAgain(event, last, history.slice(at + 1)) ? [{ ...event, additive: true }] : [] };
+    return { events: countsAgain(event, last, history.slice(at + 1)) ? [toStored({ ...event, additive: true })] : [] };
   },
   evolve: (history, event, { id }) => [...history, entryOf(id, event)],
 };
@@ -64,11 +64,11 @@ export const CLAIM_STREAM = 'claim:';
 export function toCommand(received: Received<CompromiseEvent>): Addressed<RecordEvent> {
   const { event, subject, brokerId, brokerTimeUs } = received;
   const claim = claimKey(event);
+  const type = kindOf(subject) ?? COMPROMISE_CONFIRMED;
   // Publishers choose their own ids. An id that is used again for another package or version is another event.
   const key = event.id
-    ? hash('sha1', JSON.stringify([subject, event.id, claim, event.versions, event.ranges]), 'base64url')
+    ? hash('sha1', JSON.stringify([type, event.id, claim, event.versions, event.ranges]), 'base64url')
     : brokerId;
-  const type = subject === COMPROMISE_RETRACTED ? COMPROMISE_RETRACTED : COMPROMISE_CONFIRMED;
   return {
     stream: CLAIM_STREAM + claim,
     command: { key, brokerId, event: { ...event, type, reported_us: brokerTimeUs } },

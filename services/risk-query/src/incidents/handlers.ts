@@ -1,8 +1,9 @@
 import type { Bus, Received } from '@assay/bus';
 import { CONSUMERS, riskQuery } from '@assay/contracts';
-import { readEvent, type ReadEvent } from '@assay/domain';
+import { isAboutOtherRegistry, readEvent, type ReadEvent } from '@assay/domain';
 import { checkpoint, relayOutbox, type Database } from '@assay/event-store';
 import { counter, type Log, type Service } from '@assay/runtime';
+import { settleLetters } from '../dead-letters/table.ts';
 import type { Store } from '../store.ts';
 import type { View } from '../view/view.ts';
 import { listIncidents } from './list.ts';
@@ -34,15 +35,34 @@ interface Dependencies {
 /** Records compromise events, and lists them. */
 export function serveIncidents(service: Service, bus: Bus, { db, store, view, onRecorded }: Dependencies): void {
   const outbox = relayOutbox(service, db, bus.publish);
-  bus.consume(CONSUMERS.incidents, {
-    checkpoint: checkpoint(db, CONSUMERS.incidents),
+  const reading = {
     parse: readEvent,
-    incomplete: ({ unread }) => unread && `${unread}. The rest of the event is applied`,
+    incomplete: ({ unread }: ReadEvent) => unread && `${unread}. The rest of the event is applied`,
+  };
+  async function apply(received: Received<ReadEvent>[]) {
+    const events = received.map((one) => ({ ...one, event: one.event.event }));
+    if (await recordIncidents(store, withOtherSpellings(events, view))) outbox.wake();
+    onRecorded();
+    reportWarnings(service.log, received);
+  }
+
+  bus.consume(CONSUMERS.incidents, {
+    ...reading,
+    checkpoint: checkpoint(db, CONSUMERS.incidents),
+    takes: (json) => !isAboutOtherRegistry(json),
+    apply,
+  });
+  bus.consume(CONSUMERS.otherIncidents, {
+    ...reading,
+    checkpoint: checkpoint(db, CONSUMERS.otherIncidents),
+    takes: isAboutOtherRegistry,
     async apply(received) {
-      const events = received.map((one) => ({ ...one, event: one.event.event }));
-      if (await recordIncidents(store, withOtherSpellings(events, view))) outbox.wake();
-      onRecorded();
-      reportWarnings(service.log, received);
+      await apply(received);
+      // A replica that knows only npm and PyPI makes dead letters of these events.
+      await settleLetters(
+        db,
+        received.flatMap(({ event, brokerId }) => (event.unread ? [] : brokerId)),
+      );
     },
   });
   bus.serve(riskQuery.incidents, (query) => listIncidents(db, query));

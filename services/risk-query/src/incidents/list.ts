@@ -1,8 +1,14 @@
-import { EcosystemId, INCIDENTS_PER_PAGE, type Incident, type IncidentPage, type IncidentQuery } from '@assay/api';
+import {
+  ecosystemsAskedFor,
+  INCIDENTS_PER_PAGE,
+  type Incident,
+  type IncidentPage,
+  type IncidentQuery,
+} from '@assay/api';
 import { COMPROMISE_CONFIRMED } from '@assay/contracts';
 import { describeSpan, packageSubject, reportOf, scopeOf } from '@assay/domain';
 import type { Migration, Sql } from '@assay/event-store';
-import type { IncidentEvent } from './events.ts';
+import { fromStored, type IncidentEvent } from './events.ts';
 
 export const EVENTS_BY_TIME: Migration = { name: 'events by time', sql: 'CREATE INDEX ON events (time, position)' };
 
@@ -14,7 +20,7 @@ interface Row {
 }
 
 function present({ id, time, data: event }: Row): Incident {
-  const { versions, spans } = scopeOf(event);
+  const { versions, spans } = scopeOf(fromStored(event));
   return {
     id,
     ...reportOf(event, event.type === COMPROMISE_CONFIRMED),
@@ -27,13 +33,11 @@ function present({ id, time, data: event }: Row): Incident {
 }
 
 /** The condition on an event's claim, and its value. */
-function claimFilter({ ecosystem, package: name }: IncidentQuery): [condition: string, value: unknown] {
+function claimFilter(query: IncidentQuery): [condition: string, value: unknown] {
+  const [ecosystems, name] = [ecosystemsAskedFor(query), query.package];
   if (name === undefined)
-    return [
-      '$4::text IS NULL OR starts_with((SELECT subject FROM claims WHERE key = stream), $4)',
-      ecosystem && `${ecosystem}:`,
-    ];
-  const subjects = (ecosystem ? [ecosystem] : EcosystemId.options).map((id) => packageSubject(id, name));
+    return [`split_part((SELECT subject FROM claims WHERE key = stream), ':', 1) = ANY($4)`, ecosystems];
+  const subjects = ecosystems.map((id) => packageSubject(id, name));
   return ['stream = ANY(ARRAY(SELECT key FROM claims WHERE subject = ANY($4)))', subjects];
 }
 

@@ -2,7 +2,7 @@ import { COMPROMISE_CONFIRMED, COMPROMISE_RETRACTED } from '@assay/contracts';
 import { applyToClaim, isEmptyClaim, packageSubject, type Claim } from '@assay/domain';
 import type { Projection, Recorded, Sql } from '@assay/event-store';
 import { changing } from '../view/changes.ts';
-import type { IncidentEvent } from './events.ts';
+import { fromStored, type IncidentEvent } from './events.ts';
 
 interface ClaimRow {
   key: string;
@@ -28,7 +28,7 @@ async function apply(sql: Sql, events: Recorded<IncidentEvent>[]): Promise<void>
   for (const { stream: key, version, event, time } of events) {
     const before = rows.get(key);
     const confirmed = event.type === COMPROMISE_CONFIRMED;
-    const claim = applyToClaim(before?.claim ?? undefined, confirmed, event, time.toISOString());
+    const claim = applyToClaim(before?.claim ?? undefined, confirmed, fromStored(event), time.toISOString());
     // When an operator retracts a feed's claim, its feed and hash stay. Otherwise ingest would send the record again.
     const mark = event.feed_record ? (confirmed ? event.feed_record : undefined) : before;
     rows.set(key, {

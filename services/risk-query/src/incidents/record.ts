@@ -5,7 +5,7 @@ import { eventsOf, type Addressed, type Sql } from '@assay/event-store';
 import type { Store } from '../store.ts';
 import { changing } from '../view/changes.ts';
 import { claimDecider, entryOf, idOf, toCommand, type History, type RecordEvent } from './decider.ts';
-import type { IncidentEvent } from './events.ts';
+import { fromStored, type IncidentEvent } from './events.ts';
 import { announceReversals, readReversible } from './reversals.ts';
 import { spelledAsClaimed } from './spellings.ts';
 
@@ -35,7 +35,7 @@ export const recordIncidents = (store: Store, received: Received<CompromiseEvent
       const recorded = commands.flatMap(({ stream, command }, at) =>
         eventsOf(decisions[at] ?? { events: [] }).map((event) => ({
           stream,
-          command: { ...command, event: { ...command.event, ...event } },
+          command: { ...command, event: { ...command.event, ...fromStored(event) } },
         })),
       );
       announced = await announceReversals(sql, reversible, recorded);

@@ -1,6 +1,7 @@
+import { isBaseEcosystem } from '@assay/api';
 import { parseEvent, type Bus } from '@assay/bus';
-import { CONSUMERS, IncidentReversed } from '@assay/contracts';
-import { readEvent } from '@assay/domain';
+import { COMPROMISE_CONFIRMED, CONSUMERS, IncidentReversed, kindOf } from '@assay/contracts';
+import { isAboutOtherRegistry, readEvent } from '@assay/domain';
 import { checkpoint, type Sql } from '@assay/event-store';
 import type { Service } from '@assay/runtime';
 import type { Store } from '../store.ts';
@@ -18,11 +19,15 @@ export function serveFanOut(service: Service, bus: Bus, db: Sql, store: Store, o
     deferred.wake();
   }
 
-  bus.consume(CONSUMERS.fanOut, {
-    checkpoint: checkpoint(db, CONSUMERS.fanOut),
-    parse: (json, subject, brokerTime) => readEvent(json, subject, brokerTime).event,
-    apply: (events) => fanOut(store, events).then(wake),
-  });
+  for (const consumer of [CONSUMERS.fanOut, CONSUMERS.otherFanOut]) {
+    const others = consumer === CONSUMERS.otherFanOut;
+    bus.consume(consumer, {
+      checkpoint: checkpoint(db, consumer),
+      takes: (json, subject) => kindOf(subject) === COMPROMISE_CONFIRMED && isAboutOtherRegistry(json) === others,
+      parse: (json, subject, brokerTime) => readEvent(json, subject, brokerTime).event,
+      apply: (events) => fanOut(store, events).then(wake),
+    });
+  }
   bus.consume(CONSUMERS.reversals, {
     checkpoint: checkpoint(db, CONSUMERS.reversals),
     parse: (json) => parseEvent(IncidentReversed, json),
@@ -30,6 +35,8 @@ export function serveFanOut(service: Service, bus: Bus, db: Sql, store: Store, o
       // A retraction can wait for its confirmation only if that has been queued.
       await bus.caughtUp(CONSUMERS.fanOut, CATCH_UP_MS);
       const notices = received.map(({ event }) => event);
+      if (notices.some(({ report }) => !isBaseEcosystem(report.ecosystem)))
+        await bus.caughtUp(CONSUMERS.otherFanOut, CATCH_UP_MS);
       await fanOutReversals(store, notices).then(wake);
     },
   });

@@ -1,6 +1,6 @@
 // Turns notices into deliveries, a bounded number of bytes to a transaction. The rest is queued in the background.
 import { randomUUID } from 'node:crypto';
-import { RETRACTION_EVENT } from '@assay/api';
+import { RETRACTION_EVENT, takesEcosystem } from '@assay/api';
 import type { Notice } from '@assay/contracts';
 import type { Sql } from '@assay/event-store';
 import { tracing } from '@assay/runtime';
@@ -17,15 +17,19 @@ const MAX_DEFERRED_PER_SLICE = 500;
 export interface Subscriber {
   id: string;
   events: string[];
+  ecosystems: string[] | null;
   created_at: Date;
 }
 
-/** A notice, and the test for the subscriptions that get it. */
+/** A notice, and the test for those that get it, of the subscriptions to its ecosystem. */
 export type Addressing = [notice: Notice, wants: (subscriber: Subscriber) => boolean];
 
 /** The lock keeps a subscription from being deleted while something is queued for it. */
 const lockSubscribers = (sql: Sql) =>
-  sql.query<Subscriber>('SELECT id, events, created_at FROM subscriptions WHERE deleted_at IS NULL FOR SHARE', []);
+  sql.query<Subscriber>(
+    'SELECT id, events, ecosystems, created_at FROM subscriptions WHERE deleted_at IS NULL FOR SHARE',
+    [],
+  );
 
 const takingRetractions = (subscribers: Subscriber[]) =>
   new Map(subscribers.map(({ id, events }) => [id, events.includes(RETRACTION_EVENT)]));
@@ -38,7 +42,9 @@ export async function queueNotices(store: Store, sql: Sql, notices: Addressing[]
   const [now, later]: [FanOut[], FanOut[]] = [[], []];
   let room = SLICE_BYTES;
   for (const [notice, wants] of notices) {
-    const subscriptions = subscribers.filter(wants).map(({ id }) => id);
+    const subscriptions = subscribers
+      .filter((subscriber) => takesEcosystem(subscriber.ecosystems, notice.report.ecosystem) && wants(subscriber))
+      .map(({ id }) => id);
     if (subscriptions.length === 0) continue;
     const { report, head } = splitHead(notice.report);
     const fanOut = {

@@ -8,6 +8,11 @@ import type { Store } from '../store.ts';
 import { subscriptionDecider } from './decider.ts';
 import type { SecretBox } from './secrets.ts';
 
+interface Row extends Pick<Subscription, 'id' | 'url' | 'events'> {
+  ecosystems: Subscription['ecosystems'] | null;
+  created_at: Date;
+}
+
 const NOT_FOUND = { refused: 'not_found' as const };
 
 /** What an account can do with its subscriptions. Another account's are not found. */
@@ -22,17 +27,26 @@ export function subscriptions(db: Database, store: Store, guard: Guard, secrets:
     },
 
     async list(accountId: string): Promise<Subscription[]> {
-      const rows = await db.query<Omit<Subscription, 'created_at'> & { created_at: Date }>(
-        'SELECT id, url, events, created_at FROM subscriptions WHERE account_id = $1 AND deleted_at IS NULL ORDER BY created_at, id',
+      const rows = await db.query<Row>(
+        'SELECT id, url, events, ecosystems, created_at FROM subscriptions WHERE account_id = $1 AND deleted_at IS NULL ORDER BY created_at, id',
         [accountId],
       );
-      return rows.map((row) => ({ ...row, created_at: row.created_at.toISOString() }));
+      return rows.map((row) => ({
+        ...row,
+        ecosystems: row.ecosystems ?? undefined,
+        created_at: row.created_at.toISOString(),
+      }));
     },
 
-    async subscribe({ account_id, url, secret, events }: SubscriptionRequest & { account_id: string }) {
+    async subscribe({ account_id, url, secret, events, ecosystems }: SubscriptionRequest & { account_id: string }) {
       const reason = await guard.problemWith(url);
       if (reason) return { refused: 'bad_url' as const, reason };
-      const subscription = { id: randomUUID(), url, events: [...new Set(events)] };
+      const subscription = {
+        id: randomUUID(),
+        url,
+        events: [...new Set(events)],
+        ecosystems: ecosystems && [...new Set(ecosystems)],
+      };
       const sealed_secret = secrets.seal(secret, subscription.id);
       const command = { type: 'Subscribe' as const, ...subscription, sealed_secret };
       const time = new Date();
