@@ -145,6 +145,7 @@ services:
     environment:
       <<: [*environment, *database, *proxy]
       FEEDS_LIVE: ${FEEDS_LIVE:-true}
+      FEEDS_ECOSYSTEMS:
       NVD_API_KEY:
     # Downloads take about 1 GiB. A tmpfs would count against the memory limit.
     volumes: [/tmp]

@@ -15,6 +15,7 @@ nats:
   tls: { existingSecret: nats-tls, certKey: tls.crt, keyKey: tls.key }
 webhooks: { allowCidrs: [10.1.0.0/16, 'fd00:1::/64'] }
 feeds:
+  ecosystems: [npm, Rocky Linux]
   nvdApiKey: { existingSecret: assay }
   existingClaim: feeds
 portal:

@@ -90,6 +90,8 @@ webhooks:
 
 feeds:
   live: true
+  # Such as [npm, maven, debian], or [all]. With none, all but Ubuntu are synced, and every folder is imported.
+  ecosystems: []
   nvdApiKey:
     existingSecret: ''
     key: NVD_API_KEY

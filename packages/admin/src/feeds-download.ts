@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { feedFiles, FeedSettings } from '@assay/feeds';
+import { feedFiles, FeedSettings, isMissing } from '@assay/feeds';
 import { parseSettings } from '@assay/runtime';
 import { show, tableOf, userPath } from '@assay/terminal';
 import { messageOf, printable } from '@assay/text';
@@ -37,13 +38,15 @@ async function download(dir: string, command: Command): Promise<void> {
 
   const signal = interruption();
   const feeds: Outcome[] = [];
-  for (const { feed, file, downloadInto } of files) {
+  for (const { feed, file, mayBeAbsent, downloadInto } of files) {
     try {
       signal.throwIfAborted();
       await downloadInto(dir, { signal, progress: progressLines(feed) });
       feeds.push({ feed, file, bytes: (await stat(join(dir, file))).size, error: null });
     } catch (error) {
-      feeds.push({ feed, file, bytes: null, error: signal.aborted ? 'interrupted' : printable(messageOf(error)) });
+      if (mayBeAbsent && isMissing(error) && !existsSync(join(dir, file)))
+        console.error(`Warning: the mirror has no ${file}, so it is left out`);
+      else feeds.push({ feed, file, bytes: null, error: signal.aborted ? 'interrupted' : printable(messageOf(error)) });
     }
   }
 

@@ -1,13 +1,14 @@
-import { AnyEcosystem, type EcosystemId } from '@assay/api';
-import { osvNameOf } from '@assay/domain';
+import type { EcosystemId } from '@assay/api';
 import { setting } from '@assay/runtime';
 import { z } from 'zod';
+import { EcosystemList } from './ecosystems.ts';
 
 const address = (fallback: string) =>
   z.union([z.literal('off'), setting.url()], 'must be an http(s) URL or "off"').default(fallback);
 
 /** Where the feeds are, and how they are asked. */
 export const FeedSettings = z.object({
+  FEEDS_ECOSYSTEMS: EcosystemList.optional(),
   FEEDS_RETRY_MS: setting.count().default(2000),
   NVD_URL: address('https://services.nvd.nist.gov/rest/json/cves/2.0'),
   NVD_API_KEY: setting.text().optional(),
@@ -28,6 +29,3 @@ export const nameListUrls = (
   npm: { all: settings.ALL_NAMES_NPM_URL },
   pypi: { popular: settings.POPULAR_PYPI_URL, all: settings.ALL_NAMES_PYPI_URL },
 });
-
-/** The folders of OSV's bucket that Assay reads: one per ecosystem, and Bitnami's advisories about products. */
-export const OSV_FOLDERS = [...AnyEcosystem.options.map(osvNameOf), 'Bitnami'];

@@ -1,8 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import type { Sql } from '@assay/event-store';
-import { changesFor, type Circumstances, type Known, type Row } from './changes.ts';
+import { bringsExtras, changesFor, type Circumstances, type Known, type Row } from './changes.ts';
 import type { SourceRecord } from './source.ts';
-import { noteSideCopies } from './store/archives.ts';
+import { noteSideCopies, storedCopies } from './store/archives.ts';
 import { knownRecords, namingSoftware, writeRows } from './store/records.ts';
 
 /** What fits in one message of a broker with default limits, once compressed. */
@@ -34,9 +34,14 @@ export function batchWriter(sql: Sql, options: Options) {
       sql,
       records.map(({ key }) => key),
     );
+    const lacking = records.filter((record) => {
+      const ours = known.get(record.key);
+      return ours && bringsExtras(record, ours, options.circumstances.feed);
+    });
+    const stored = await storedCopies(sql, lacking.map(({ key }) => key));
     const rows = new Map<string, Row>();
     for (const record of records) {
-      const changes = changesFor(record, known.get(record.key), options.circumstances);
+      const changes = changesFor(record, known.get(record.key), options.circumstances, stored.get(record.key));
       const tooLarge = changes.rows.some(isTooLarge);
       if (!tooLarge) for (const row of changes.rows) rows.set(row.key, row);
       options.onRecord(record, known.get(record.key), tooLarge ? 'too large' : changes.changed ? 'changed' : 'same');

@@ -1,7 +1,9 @@
 import { hash as digest } from 'node:crypto';
 import { EVERY_VERSION } from '@assay/contracts';
 import { claimKey } from '@assay/domain';
+import { hasBaseEntries, hasExtras, isExtra, withExtras, type Content } from './extras.ts';
 import type { SourceRecord } from './source.ts';
+import { isOptionalFeed } from './sources/osv-folders.ts';
 
 export const CLAIM_PREFIX = 'claim:';
 const NEWS_MS = 7 * 86_400_000;
@@ -14,6 +16,8 @@ export interface Known {
   read_ms: number;
   claim_keys: string | null;
   has_body: boolean;
+  /** The date of the copy that its extras come from. Null when it was stored without them. */
+  extras_ms: number | null;
 }
 
 export interface Row extends Omit<Known, 'has_body'> {
@@ -24,12 +28,20 @@ export interface Row extends Omit<Known, 'has_body'> {
   /** Of a claim: a hash of its versions, or 0 for every version. While that stays the same, an edit is no news. */
   scope?: number;
   backfill?: boolean;
+  /** Its content once more, where a reader that drops extras may overwrite the row. */
+  spare?: string;
 }
 
 /** 48 bits, so that it is exact in JSON. */
 const hashOf = (text: string) => parseInt(digest('sha1', text).slice(0, 12), 16);
 
+/** Go's database dates its records in the year 1. Such a copy counts as being as new as the one that its feed gave before. */
+const dateOf = ({ modifiedMs }: SourceRecord, known: Known | undefined, feed: string) =>
+  modifiedMs < 0 && known?.feed === feed ? Math.max(modifiedMs, known.modified_ms) : modifiedMs;
+
 function supersedes(record: SourceRecord, known: Known, feed: string, nowMs: number): boolean {
+  // It was removed with its feed.
+  if (known.hash === 0) return true;
   // Two feeds may carry one record with one date. The copy we have stays, or each import would swap them.
   if (record.modifiedMs === known.modified_ms) return feed === known.feed;
   // Some records are dated in the future. They must not shut out a correction made since we read them.
@@ -44,10 +56,37 @@ export interface Circumstances {
   nowMs: number;
 }
 
-/** The rows to write for a record: none for a copy that is older or the same. `changed` excludes a mere new date. */
-export function changesFor(record: SourceRecord, known: Known | undefined, { feed, complete, nowMs }: Circumstances) {
-  if (known && !supersedes(record, known, feed, nowMs)) return { rows: [], changed: false };
+export const extrasMsOf = (known: Known) => known.extras_ms ?? -Infinity;
 
+/** Whether a copy that is no newer than ours knows more than ours of the other ecosystems. */
+export const bringsExtras = (record: SourceRecord, known: Known, feed: string) =>
+  record.modifiedMs <= known.modified_ms &&
+  record.modifiedMs > extrasMsOf(known) &&
+  (isOptionalFeed(feed) || hasExtras(record));
+
+/**
+ * The rows to write for a copy of a record: none when it is older or the same, unless it brings extras. Then `stored`
+ * must be given. `changed` excludes a mere new date.
+ */
+export function changesFor(copy: SourceRecord, known: Known | undefined, circumstances: Circumstances, stored?: Content) {
+  const { feed, nowMs } = circumstances;
+  const record = { ...copy, modifiedMs: dateOf(copy, known, feed) };
+  if (!known) return rowsFor(record, known, circumstances);
+
+  const asBefore = { ...circumstances, feed: known.feed };
+  if (supersedes(record, known, feed, nowMs)) {
+    // What npm's or PyPI's feed gave stays with that feed, which alone can tell when it has left.
+    const stays = known.hash !== 0 && isOptionalFeed(feed) && !isOptionalFeed(known.feed) && hasBaseEntries(record);
+    return rowsFor(record, known, stays ? asBefore : circumstances);
+  }
+  if (!bringsExtras(record, known, feed)) return { rows: [], changed: false };
+  if (record.modifiedMs === known.modified_ms) return rowsFor(record, known, asBefore);
+  const { body, claims } = withExtras(stored ?? { body: null }, record);
+  return rowsFor({ ...record, body, claims, modifiedMs: known.modified_ms, extrasMs: record.modifiedMs }, known, asBefore);
+}
+
+/** The rows that put a record in the place of what is known of it. */
+export function rowsFor(record: SourceRecord, known: Known | undefined, { feed, complete, nowMs }: Circumstances) {
   const body = record.body && JSON.stringify(record.body);
   const claims = (record.claims ?? []).map((claim) => ({
     claim,
@@ -56,9 +95,11 @@ export function changesFor(record: SourceRecord, known: Known | undefined, { fee
   }));
   const hash = hashOf([record.key, body, ...claims.map((claim) => claim.body)].join('\n'));
   const changed = known?.hash !== hash || known.feed !== feed;
-  if (!changed && known.modified_ms === record.modifiedMs) return { rows: [], changed };
+  const extras_ms = record.key.startsWith('osv:') ? (record.extrasMs ?? record.modifiedMs) : null;
+  if (!changed && known.modified_ms === record.modifiedMs && known.extras_ms === extras_ms) return { rows: [], changed };
 
-  const common = { feed, modified_ms: record.modifiedMs, read_ms: nowMs, claim_keys: null, entries: 0 };
+  const common = { feed, modified_ms: record.modifiedMs, read_ms: nowMs, claim_keys: null, entries: 0, extras_ms: null };
+  const needsSpare = extras_ms !== null && hasExtras(record) && (hasBaseEntries(record) || !isOptionalFeed(feed));
   const claim_keys = claims.map(({ key }) => key).join('\n') || null;
   const rows: Row[] = [
     {
@@ -67,17 +108,21 @@ export function changesFor(record: SourceRecord, known: Known | undefined, { fee
       hash,
       entries: record.entries ?? 1,
       claim_keys,
+      extras_ms,
+      spare: needsSpare ? JSON.stringify({ body: record.body, claims: record.claims }) : undefined,
       body,
       publish: changed && Boolean(body ?? known?.has_body),
     },
   ];
   if (!changed) return { rows, changed };
 
-  const backfill = !complete || (!known && nowMs - (record.publishedMs ?? record.modifiedMs) > NEWS_MS);
+  const isOld = !complete || (!known && nowMs - (record.publishedMs ?? record.modifiedMs) > NEWS_MS);
+  const lackedExtras = known !== undefined && known.hash !== 0 && extrasMsOf(known) < known.modified_ms;
   for (const { claim, key, body: text } of claims) {
     const scope = claim.versions.includes(EVERY_VERSION)
       ? 0
       : hashOf(JSON.stringify([claim.versions.toSorted(), claim.ranges]));
+    const backfill = isOld || (lackedExtras && isExtra(claim.ecosystem));
     rows.push({ ...common, key, hash: hashOf(key + text), body: text, publish: true, scope, backfill });
   }
   for (const key of known?.claim_keys?.split('\n') ?? []) {

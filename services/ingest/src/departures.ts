@@ -1,10 +1,11 @@
 import type { Advisory, CompromiseEvent } from '@assay/contracts';
 import { splitSubject } from '@assay/domain';
 import type { Sql } from '@assay/event-store';
-import { changesFor, type Circumstances } from './changes.ts';
+import { extrasMsOf, rowsFor, type Circumstances } from './changes.ts';
 import { holdsLittle, tooManyDeparted } from './plausibility.ts';
+import { BARE_CVE_PREFIX, hadBareIds, renamedKeys } from './renames.ts';
 import type { SourceRecord } from './source.ts';
-import { exportedRecords, storedCopies } from './store/archives.ts';
+import { exportedRecords, exportedUnder, storedCopies } from './store/archives.ts';
 import { knownRecords, writeRows } from './store/records.ts';
 
 const BATCH = 100;
@@ -27,20 +28,32 @@ function without(ecosystem: string, body: Advisory, claims: CompromiseEvent[]): 
 }
 
 async function depart(sql: Sql, keys: string[], ecosystem: string, circumstances: Circumstances): Promise<number> {
-  const known = await knownRecords(sql, keys);
-  const changes = (await storedCopies(sql, keys)).map(({ key, modified_ms, body, claims }) => {
-    const rest = without(ecosystem, body, claims);
-    // Dated just before the copy that we had, so that the same copy brings it back, from whichever feed.
-    const record = { key, modifiedMs: modified_ms - 1, entries: rest.body ? 1 : 0, ...rest };
-    const ours = known.get(key);
-    return changesFor(record, ours && { ...ours, modified_ms: -Infinity }, circumstances);
-  });
-  const changed = changes.filter((change) => change.changed);
-  await writeRows(
-    sql,
-    changed.flatMap(({ rows }) => rows),
-  );
-  return changed.length;
+  let count = 0;
+  for (let at = 0; at < keys.length; at += BATCH) {
+    const some = keys.slice(at, at + BATCH);
+    const [known, stored] = [await knownRecords(sql, some), await storedCopies(sql, some)];
+    const changes = [...known].flatMap(([key, ours]) => {
+      const { body, claims = [] } = stored.get(key) ?? {};
+      if (!body) return [];
+      const rest = without(ecosystem, body, claims);
+      // Dated just before the copy that we had, so that the same copy brings it back, from whichever feed.
+      const modifiedMs = ours.modified_ms - 1;
+      const extrasMs = Math.min(extrasMsOf(ours), modifiedMs);
+      const record = { key, modifiedMs, extrasMs, entries: rest.body ? 1 : 0, ...rest };
+      return rowsFor(record, ours, { ...circumstances, feed: ours.feed });
+    });
+    const changed = changes.filter((change) => change.changed);
+    await writeRows(sql, changed.flatMap(({ rows }) => rows));
+    count += changed.length;
+  }
+  return count;
+}
+
+/** Takes out of an ecosystem the records that its archive now holds under other ids. Returns how many. */
+export async function removeRenamed(sql: Sql, archive: Archive, circumstances: Circumstances): Promise<number> {
+  if (!hadBareIds(archive.ecosystem)) return 0;
+  const bare = await exportedUnder(sql, BARE_CVE_PREFIX, archive.ecosystem, archive.newestMs);
+  return depart(sql, renamedKeys(bare, archive, circumstances.feed), archive.ecosystem, circumstances);
 }
 
 /**
@@ -60,9 +73,5 @@ export async function removeDeparted(
     ? undefined
     : (tooManyDeparted(absent, held, archive.kept) ?? holdsLittle(archive.keys.size, exported.length));
   if (warning) return { changed: 0, warning };
-
-  let changed = 0;
-  for (let at = 0; at < absent.length; at += BATCH)
-    changed += await depart(sql, absent.slice(at, at + BATCH), archive.ecosystem, circumstances);
-  return { changed };
+  return { changed: await depart(sql, absent, archive.ecosystem, circumstances) };
 }

@@ -1,12 +1,14 @@
 import type { FeedReport } from '@assay/contracts';
 import type { Session, Sql } from '@assay/event-store';
+import { isMissing } from '@assay/feeds';
 import { counter, Unavailable, type Log } from '@assay/runtime';
 import { messageOf, printable } from '@assay/text';
+import { extrasMsOf, type Known } from './changes.ts';
 import type { Part, ReadContext, Source } from './source.ts';
-import { osvFolderOf } from './sources/osv-folders.ts';
+import { isOptionalFeed, osvFolderOf } from './sources/osv-folders.ts';
 import { storePart } from './store-part.ts';
-import { finishFeed, type FeedRow } from './store/feeds.ts';
-import { MAX_NAMED_SKIPS, remarksOf } from './store/notes.ts';
+import { finishFeed, noteAbsence, type FeedRow } from './store/feeds.ts';
+import { MAX_NAMED_SKIPS, remarksOf, saveNotes } from './store/notes.ts';
 import { knownRecords } from './store/records.ts';
 
 const recordsRead = counter('assay_feed_records_total', 'Feed records read', 'feed', 'outcome');
@@ -36,6 +38,14 @@ const emptyReport = ({ feed, data_date }: FeedRow): FeedReport => ({
 export async function failFeed(sql: Sql, source: Source, state: FeedRow, error: string): Promise<FeedReport> {
   await finishFeed(sql, source, error);
   return { ...emptyReport(state), errors: [error] };
+}
+
+async function reportAbsence(sql: Sql, state: FeedRow): Promise<FeedReport> {
+  const { feed } = state;
+  const text = `The mirror has no ${osvFolderOf(feed)}/all.zip, so that ecosystem is not judged. Add it, or set FEEDS_ECOSYSTEMS`;
+  await saveNotes(sql, { feed, part: 'all.zip', replaces: 'part' }, [{ text, skipped: 0 }]);
+  await noteAbsence(sql, feed);
+  return { ...emptyReport(state), warnings: [text] };
 }
 
 /** Reads one feed. A fault in its data is reported and returned; a fault of the database, or a stop, is thrown. */
@@ -84,8 +94,10 @@ export async function importFeed(source: Source, state: FeedRow, importing: Impo
     log.error({ feed, reason: report.errors.at(-1) }, 'could not read a feed, so the data we had stays');
   }
 
+  // To an optional feed, a record is only as new as its extras.
+  const dateOf = (known: Known) => (isOptionalFeed(feed) ? extrasMsOf(known) : known.modified_ms);
   const modifiedOf = async (keys: string[]) =>
-    new Map([...(await knownRecords(session, keys))].map(([key, { modified_ms }]) => [key, modified_ms]));
+    new Map([...(await knownRecords(session, keys))].map(([key, known]) => [key, dateOf(known)]));
   // A file that was refused left no cursor. One that was stored with a warning did, and must be read again.
   const again = force && (await remarksOf(session, feed)).warnings.length > 0;
   const parts = source.parts({ cursor: again ? {} : state.cursor, signal, progress, modifiedOf });
@@ -104,6 +116,7 @@ export async function importFeed(source: Source, state: FeedRow, importing: Impo
     try {
       for await (const part of parts) if (!(await attempt((sql) => store(sql, part))) && source.live) break;
     } catch (error) {
+      if (source.mayBeAbsent && !state.complete && isMissing(error)) return reportAbsence(session, state);
       fail(error);
     }
   }

@@ -16,9 +16,10 @@ await runService('ingest', Settings, async (service, settings) => {
   const db = await openDatabase(service, settings, MIGRATIONS);
   const bus = await openBus(service, settings);
 
-  const { FEEDS_LIVE: scheduled, FEEDS_DIR: dir } = settings;
+  const { FEEDS_LIVE: scheduled, FEEDS_DIR: dir, FEEDS_ECOSYSTEMS: chosen } = settings;
   const syncMs = settings.FEEDS_SYNC_MINUTES * 60_000;
-  const jobs = worker({ db, bus, log: service.log, live: liveSources(settings), scheduled, retryAfterMs: syncMs });
+  const live = liveSources(settings);
+  const jobs = worker({ db, bus, log: service.log, live, chosen, scheduled, retryAfterMs: syncMs });
 
   if (dir) service.every(syncMs, 'scheduling the import', () => submitJob(db, { kind: 'import', dir }));
   if (scheduled) {

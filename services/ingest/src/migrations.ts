@@ -81,4 +81,12 @@ export const MIGRATIONS: Migration[] = [
         SELECT feed FROM feeds, jsonb_object_keys(cursor) AS mark
         WHERE mark LIKE 'file %' AND mark NOT ILIKE 'file osv/%/all.zip');`,
   },
+  {
+    name: 'extras',
+    sql: `
+      -- Format version 1 does not write these columns, so they describe a row only while extras_hash equals its hash.
+      -- The spare is a copy of a record with extras, from which they are restored when that version overwrites it.
+      ALTER TABLE records ADD COLUMN extras_ms float8, ADD COLUMN extras_hash bigint, ADD COLUMN spare text;
+      CREATE INDEX ON records (key) WHERE extras_hash <> hash;`,
+  },
 ];

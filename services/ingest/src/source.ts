@@ -8,6 +8,8 @@ export interface SourceRecord {
   key: string;
   modifiedMs: number;
   publishedMs?: number;
+  /** The date of the copy that its extras come from, when that is not its own. See `extras.ts`. */
+  extrasMs?: number;
   /** How many upstream entries it stands for, when not one. */
   entries?: number;
   /** Null when nothing in it bears on vulnerabilities, as with a withdrawn record. */
@@ -53,6 +55,8 @@ export interface ReadContext {
 export interface Source {
   feed: string;
   essential: boolean;
+  /** A live feed that a mirror need not have. */
+  mayBeAbsent?: boolean;
   maxAgeHours: number | null;
   /** A live feed stores each part as it comes and resumes. A folder's first import is stored all at once. */
   live?: { everyMs: number };

@@ -3,7 +3,7 @@ import { ecosystemOfOsv } from '@assay/domain';
 import type { Sql } from '@assay/event-store';
 import { printable } from '@assay/text';
 import { batchWriter } from './batch-writer.ts';
-import { removeDeparted } from './departures.ts';
+import { removeDeparted, removeRenamed } from './departures.ts';
 import { osvKey } from './formats/osv.ts';
 import { detached } from './formats/record.ts';
 import {
@@ -146,12 +146,15 @@ export async function storePart(sql: Sql, part: Part, storing: Storing): Promise
   let { changed } = written;
   if (part.snapshot) changed += await removeRecords(sql, feed, [...keys]);
   // A skipped record that shows no id could be any of those that seem to be absent.
-  if (whole && storing.complete && census.own > 0 && written.nameless === 0) {
+  if (whole && census.own > 0 && written.nameless === 0) {
     const kept = [...shared.values()].reduce((sum, count) => sum + count, 0);
     const archive = { ecosystem: ecosystemOfOsv(folder) ?? folder.toLowerCase(), keys, kept, newestMs };
-    const departed = await removeDeparted(sql, archive, written.circumstances, storing.force);
-    changed += departed.changed;
-    if (departed.warning) notes.push({ text: printable(`${part.name}: ${departed.warning}`), skipped: 0 });
+    const renamed = await removeRenamed(sql, archive, written.circumstances);
+    const departed = storing.complete
+      ? await removeDeparted(sql, { ...archive, kept: kept + renamed }, written.circumstances, storing.force)
+      : undefined;
+    changed += renamed + (departed?.changed ?? 0);
+    if (departed?.warning) notes.push({ text: printable(`${part.name}: ${departed.warning}`), skipped: 0 });
   }
   const replaces = part.snapshot ? 'feed' : whole || !live ? 'part' : 'nothing';
   await saveNotes(sql, { feed, part: whole ? 'all.zip' : printable(part.name), replaces }, notes);

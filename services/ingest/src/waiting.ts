@@ -1,14 +1,17 @@
-// Which feeds checks wait for. While an essential feed is listed and not complete, they answer 503.
+// Which feeds checks wait for. A first import answers 503 while an essential feed is listed and not complete.
 import { STARTER_FEED } from '@assay/contracts';
 import type { Session } from '@assay/event-store';
+import { isOptionalFeed } from './sources/osv-folders.ts';
 import { dropFeed, listFeeds, rememberRefusal, type FeedRow } from './store/feeds.ts';
 import type { Baseline } from './store/jobs.ts';
 
-export const isReal = ({ feed, essential, complete }: FeedRow) => essential && complete && feed !== STARTER_FEED;
+const canAnswer = ({ feed, essential, complete }: FeedRow) => complete && (essential || isOptionalFeed(feed));
+
+export const isReal = (row: FeedRow) => canAnswer(row) && row.feed !== STARTER_FEED;
 
 export const baselineOf = (feeds: FeedRow[]): Baseline => ({
   feeds: feeds.map(({ feed }) => feed),
-  loaded: feeds.some(({ essential, complete }) => essential && complete),
+  loaded: feeds.some(canAnswer),
 });
 
 /** Stops waiting for the feeds that have never been loaded, except for those named. */

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { AnyEcosystem } from '@assay/api';
 import type { Bus } from '@assay/bus';
 import { MAX_STALENESS_MS, type FeedReport, type Job, type JobRequest } from '@assay/contracts';
 import type { Database, Session } from '@assay/event-store';
@@ -14,6 +15,7 @@ import { popularNpm, starter } from './sources/built-in.ts';
 import { folderSources } from './sources/folder.ts';
 import { expectFeed, forgetRefusals, listFeeds, rewindForNewReader, type FeedRow } from './store/feeds.ts';
 import { finishJob, keepBaseline, nextJob, saveProgress, type Baseline } from './store/jobs.ts';
+import { upkeep } from './upkeep.ts';
 import { baselineOf, dropUnloaded, isReal, settle } from './waiting.ts';
 
 const RECONCILE_EVERY_MS = 5 * 60_000;
@@ -27,6 +29,8 @@ interface Dependencies {
   bus: Bus;
   log: Log;
   live: Source[];
+  /** The ecosystems that the settings name, if they name any. */
+  chosen: AnyEcosystem[] | undefined;
   /** Live feeds are configured, and not only available to `feeds sync`. */
   scheduled: boolean;
   /** A feed that failed is tried again after this long, if its own interval is longer. */
@@ -38,7 +42,7 @@ type Work = { id: string; request: JobRequest; baseline: Baseline };
 const namesOf = (sources: Source[]) => sources.map(({ feed }) => feed);
 
 /** Does the queued jobs. Every replica runs one, and a lock lets one of them work at a time. */
-export function worker({ db, bus, log, live, scheduled, retryAfterMs }: Dependencies) {
+export function worker({ db, bus, log, live, chosen, scheduled, retryAfterMs }: Dependencies) {
   const attempts = attemptCounter(db);
   const configured = scheduled ? live : [];
   let reconciledAtMs = 0;
@@ -54,7 +58,7 @@ export function worker({ db, bus, log, live, scheduled, retryAfterMs }: Dependen
 
   async function sourcesFor(request: JobRequest, feeds: FeedRow[]): Promise<Source[]> {
     if (request.kind === 'starter') return feeds.some(isReal) ? [] : [starter];
-    if (request.kind === 'import') return folderSources(request.dir);
+    if (request.kind === 'import') return folderSources(request.dir, chosen);
     return request.scheduled ? dueSources() : live;
   }
 
@@ -133,8 +137,10 @@ export function worker({ db, bus, log, live, scheduled, retryAfterMs }: Dependen
     const link: Link = { session, bus, log, signal, advanced, publish };
     reconciledAtMs = Date.now();
     try {
+      const mended = await upkeep(session, chosen);
       const job = await nextJob(session);
-      if (!job) return await reconcile(link);
+      if (mended || !job) await reconcile(link);
+      if (!job) return;
       await saveProgress(db, job.id, { step: 'starting', fraction: 0 });
       const baseline = await keepBaseline(session, job.id, baselineOf(await listFeeds(session)));
       await finishJob(session, job.id, await outcomeOf({ ...job, baseline }, session, link));

@@ -38,6 +38,9 @@ WEBHOOK_ALLOW_CIDRS: {{ join "," . | quote }}
 
 {{- else if eq .name "ingest" }}
 FEEDS_LIVE: {{ $values.feeds.live }}
+{{- with $values.feeds.ecosystems }}
+FEEDS_ECOSYSTEMS: {{ join "," . | quote }}
+{{- end }}
 {{- if $values.feeds.existingClaim }}
 FEEDS_DIR: /feeds
 {{- end }}

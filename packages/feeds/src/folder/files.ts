@@ -4,9 +4,10 @@ import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { EcosystemId } from '@assay/api';
 import { osvFeed } from '@assay/domain';
+import { chosenFolders, isOptionalFolder, mayBeAbsent } from '../ecosystems.ts';
 import { remote } from '../http/remote.ts';
 import { nvdApi } from '../nvd/api.ts';
-import { nameListUrls, OSV_FOLDERS, type FeedSettings } from '../settings.ts';
+import { nameListUrls, type FeedSettings } from '../settings.ts';
 import { checkArchive, checkEpss, checkKev, checkNames, checkPopular, type Check } from './checks.ts';
 import { replaceFile } from './replace-file.ts';
 
@@ -22,6 +23,8 @@ interface FeedFile {
   feed: string;
   /** Its place in a folder of feeds. */
   file: string;
+  /** A mirror that has never had it is not at fault. */
+  mayBeAbsent?: boolean;
   downloadInto: (dir: string, downloading: Downloading) => Promise<void>;
 }
 
@@ -50,13 +53,19 @@ export function feedFiles(settings: FeedSettings): FeedFile[] {
             downloadInto: (dir, downloading) => replaceFile(join(dir, file), (draft) => write(draft, downloading)),
           },
         ];
-  const copied = (url: string, feed: string, file: string, check: Check, path?: string[]) =>
+  const copied = (url: string, feed: string, file: string, check: Check, request?: { path: string[]; optional: boolean }) =>
     from(url, feed, file, (draft, { signal }) =>
-      remote(url, { retryMs: settings.FEEDS_RETRY_MS }).get({ path, signal }, async ({ body }) => {
+      remote(url, { retryMs: settings.FEEDS_RETRY_MS }).get({ ...request, signal }, async ({ body }) => {
         await pipeline(body, toDisk(draft));
         await check(draft);
       }),
     );
+  const folders = chosenFolders(settings.FEEDS_ECOSYSTEMS, 'fetch');
+  const archiveOf = (folder: string) =>
+    copied(settings.OSV_URL, osvFeed(folder), `osv/${folder}/all.zip`, checkArchive, {
+      path: [folder, 'all.zip'],
+      optional: isOptionalFolder(folder),
+    }).map((file) => ({ ...file, mayBeAbsent: mayBeAbsent(settings.FEEDS_ECOSYSTEMS, folder) }));
 
   return [
     ...copied(settings.KEV_URL, 'kev', 'kev/known_exploited_vulnerabilities.json', checkKev),
@@ -68,11 +77,10 @@ export function feedFiles(settings: FeedSettings): FeedFile[] {
         ...copied(all, `registry-${ecosystem}`, `names/all-${ecosystem}.txt`, checkNames),
       ];
     }),
-    ...OSV_FOLDERS.flatMap((folder) =>
-      copied(settings.OSV_URL, osvFeed(folder), `osv/${folder}/all.zip`, checkArchive, [folder, 'all.zip']),
-    ),
+    ...folders.filter((folder) => !isOptionalFolder(folder)).flatMap(archiveOf),
     ...from(settings.NVD_URL, 'nvd', 'nvd/all.json.gz', (draft, downloading) =>
       pipeline(nvdDocument(settings, downloading), createGzip(), toDisk(draft)),
     ),
+    ...folders.filter(isOptionalFolder).flatMap(archiveOf),
   ];
 }

@@ -74,7 +74,7 @@ function Health({ feed: { failing, loaded, stale } }: { feed: FeedHealth }) {
 const Overview = ({ coverage }: { coverage: Coverage }) => (
   <>
     {coverage.dataset && <SampleNotice />}
-    {!coverage.ready && <Notice tone="warn">A first import is under way. Checks are refused until it ends.</Notice>}
+    {!coverage.ready && <Notice tone="warn">A first import is under way. Checks that need it are not judged until it ends.</Notice>}
     <section class="card" aria-label="Totals">
       <dl class="stats">
         <Stat label="CVEs">{count(coverage.distinct_cves)}</Stat>

@@ -32,10 +32,10 @@ const nvd = (id) => JSON.stringify(nvdCve(id, [cpe('acme:tool')]));
 const withField = (json, value) => `${json.slice(0, -1)},"extra":${value}}`;
 
 describe.each([
-  ['huge', `"${'x'.repeat(RECORD.bytes + 600_000)}"`, 'larger than 8 MiB'],
-  ['huge in bytes only', `"${'語'.repeat(RECORD.bytes / 2)}"`, 'larger than 8 MiB'],
+  ['huge', `"${'x'.repeat(RECORD.bytes + 600_000)}"`, 'larger than 16 MiB'],
+  ['huge in bytes only', `"${'語'.repeat(RECORD.bytes / 2)}"`, 'larger than 16 MiB'],
   ['deeply nested', deep(100_000), 'nested more than 64 deep'],
-  ['of too many values', `[${'0,'.repeat(RECORD.values)}0]`, 'more than 200000 values'],
+  ['of too many values', `[${'0,'.repeat(RECORD.values)}0]`, 'more than 1000000 values'],
 ])('a record that is %s is skipped, and the next is read', (_, value, reason) => {
   const skipped = { skipped: expect.stringContaining(reason) };
   const records = [withField(osv('GHSA-bad'), value), osv('GHSA-good')];

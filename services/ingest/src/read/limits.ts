@@ -6,8 +6,8 @@ export interface Limits {
   values: number;
 }
 
-/** One advisory. Large ones from NVD have about 1 MiB. */
-export const RECORD: Limits = { bytes: 8 * MIB, values: 200_000 };
+/** One advisory. Ubuntu's largest have 5 MB, most of it short strings. */
+export const RECORD: Limits = { bytes: 16 * MIB, values: 1_000_000 };
 /** A file that is parsed whole: KEV, or a list of popular names. */
 export const DOCUMENT: Limits = { bytes: 32 * MIB, values: 1_000_000 };
 export const MAX_DEPTH = 64;

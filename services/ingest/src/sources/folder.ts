@@ -2,9 +2,9 @@ import { createHash, hash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { EcosystemId } from '@assay/api';
+import { EcosystemId, type AnyEcosystem } from '@assay/api';
 import { ecosystemOfOsv, osvFeed } from '@assay/domain';
-import { OSV_FOLDERS } from '@assay/feeds';
+import { chosenFolders, OSV_FOLDERS } from '@assay/feeds';
 import { epssDate, readEpss } from '../formats/epss.ts';
 import { readKev } from '../formats/kev.ts';
 import { readPopular, readRegistry } from '../formats/names.ts';
@@ -12,7 +12,7 @@ import { readNvd } from '../formats/nvd.ts';
 import { readOsvLines, readOsvZip } from '../formats/osv.ts';
 import { readBytes } from '../read/bytes.ts';
 import { MAX_AGE_HOURS, READER_VERSION, type Item, type ReadContext, type Source } from '../source.ts';
-import { isWholeArchive } from './osv-folders.ts';
+import { isOptionalFeed, isWholeArchive, optionalLast, osvFolderOf, sideFeedOf } from './osv-folders.ts';
 
 type OnRead = (bytes: number) => void;
 
@@ -39,7 +39,7 @@ const LAYOUT: Layout[] = [
     read: (path, onRead) => readNvd(readBytes(path, onRead)),
   },
   {
-    files: new RegExp(`^osv/(${OSV_FOLDERS.join('|')})/[^/]+\\.(zip|jsonl(\\.gz)?)$`, 'i'),
+    files: new RegExp(`^osv/(${OSV_FOLDERS.join('|').replaceAll('.', '\\.')})/[^/]+\\.(zip|jsonl(\\.gz)?)$`, 'i'),
     feed: ([, name = '']) => osvFeed(name),
     ...advisories,
     read: readOsv,
@@ -47,7 +47,10 @@ const LAYOUT: Layout[] = [
   {
     files: /^osv-other\/([\w.-]+?)\.(zip|jsonl(\.gz)?)$/i,
     // A file here must not count as the whole of a registry's advisories, whatever its name.
-    feed: ([, name]) => (ecosystemOfOsv(name ?? '') ? `osv-other-${name}` : `osv-${name}`),
+    feed([, name = '']) {
+      const feed = osvFeed(name);
+      return ecosystemOfOsv(osvFolderOf(feed) ?? '') ? sideFeedOf(feed) : feed;
+    },
     ...advisories,
     read: readOsv,
   },
@@ -113,7 +116,7 @@ async function toSource(dir: string, feed: string, layout: Layout, found: string
   return {
     feed,
     stamp: await stampOf(dir, all),
-    essential: layout.essential,
+    essential: layout.essential && !isOptionalFeed(feed),
     maxAgeHours: layout.maxAgeHours,
     async *parts({ cursor, progress }: ReadContext) {
       const files = feed === 'epss' ? await newestEpss(dir, all) : all;
@@ -148,8 +151,8 @@ async function listFiles(dir: string, folder: string, depth: number): Promise<st
   return found;
 }
 
-/** The feeds in a folder. Any of them may be missing, but not all. */
-export async function folderSources(dir: string): Promise<Source[]> {
+/** The feeds in a folder, less the ecosystems that are not chosen. Any of them may be missing, but not all. */
+export async function folderSources(dir: string, chosen?: AnyEcosystem[]): Promise<Source[]> {
   const files = await listFiles(dir, '', 2).catch((cause: unknown) => {
     throw new Error(`ingest cannot read the folder ${dir}`, { cause });
   });
@@ -162,5 +165,8 @@ export async function folderSources(dir: string): Promise<Source[]> {
   }
   if (feeds.size === 0)
     throw new Error(`${dir} holds no feed files. Expected nvd/, osv/, osv-other/, kev/, epss/ or names/ in it`);
-  return Promise.all([...feeds].map(([feed, found]) => toSource(dir, feed, found.layout, found.files)));
+  const folders = chosenFolders(chosen, 'import');
+  for (const folder of OSV_FOLDERS) if (!folders.includes(folder)) feeds.delete(osvFeed(folder));
+  if (feeds.size === 0) throw new Error(`${dir} holds only ecosystems that FEEDS_ECOSYSTEMS leaves out`);
+  return optionalLast(await Promise.all([...feeds].map(([feed, found]) => toSource(dir, feed, found.layout, found.files))));
 }

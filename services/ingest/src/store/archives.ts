@@ -28,17 +28,36 @@ export function exportedRecords(sql: Sql, feed: string, ecosystem: string, archi
   );
 }
 
-export async function storedCopies(sql: Sql, keys: string[]) {
-  const rows = await sql.query<{ key: string; modified_ms: number; body: string; claims: string[] }>(
-    `SELECT key, modified_ms, body,
+/** The records of any feed whose keys start so, that are about an ecosystem, and that only OSV's export vouches for. */
+export function exportedUnder(sql: Sql, prefix: string, ecosystem: string, archiveMs: number) {
+  return sql.query<{ key: string; feed: string }>(
+    `SELECT key, feed FROM records r WHERE starts_with(key, $1) AND strpos(body, $2) > 0 AND modified_ms <= $3
+       AND modified_ms > coalesce((SELECT modified_ms FROM side_copies WHERE key = r.key), '-Infinity')`,
+    [prefix, `"subject":"${ecosystem}:`, archiveMs],
+  );
+}
+
+export interface StoredCopy {
+  body: Advisory | null;
+  claims: CompromiseEvent[];
+}
+
+export async function storedCopies(sql: Sql, keys: string[]): Promise<Map<string, StoredCopy>> {
+  if (keys.length === 0) return new Map();
+  const rows = await sql.query<{ key: string; body: string | null; claims: string[] }>(
+    `SELECT key, body,
             array(SELECT body FROM records WHERE key = ANY(string_to_array(r.claim_keys, E'\\n')) AND body IS NOT NULL
                   ORDER BY key) AS claims
-     FROM records r WHERE key = ANY($1) AND body IS NOT NULL`,
+     FROM records r WHERE key = ANY($1)`,
     [keys],
   );
-  return rows.map((row) => ({
-    ...row,
-    body: JSON.parse(row.body) as Advisory,
-    claims: row.claims.map((claim) => JSON.parse(claim) as CompromiseEvent),
-  }));
+  return new Map(
+    rows.map(({ key, body, claims }) => [
+      key,
+      {
+        body: body === null ? null : (JSON.parse(body) as Advisory),
+        claims: claims.map((claim) => JSON.parse(claim) as CompromiseEvent),
+      },
+    ]),
+  );
 }

@@ -1,12 +1,15 @@
 import { DIGEST_BUCKETS, type Digest, type RecordMark } from '@assay/contracts';
 import type { Sql } from '@assay/event-store';
 import type { Known, Row } from '../changes.ts';
+import type { Content } from '../extras.ts';
+import type { SourceRecord } from '../source.ts';
 
 export async function knownRecords(sql: Sql, keys: string[]): Promise<Map<string, Known>> {
   // The lateral join keeps this on the index while the table grows under statistics that still call it empty.
   const rows = await sql.query<Known & { key: string }>(
     `SELECT r.* FROM unnest($1::text[]) AS wanted (key), LATERAL (
-       SELECT key, feed, hash, modified_ms, read_ms, claim_keys, body IS NOT NULL AS has_body
+       SELECT key, feed, hash, modified_ms, read_ms, claim_keys, body IS NOT NULL AS has_body,
+              CASE WHEN extras_hash = hash THEN extras_ms END AS extras_ms
        FROM records WHERE key = wanted.key LIMIT 1) r`,
     [keys],
   );
@@ -33,15 +36,18 @@ export async function writeRows(sql: Sql, rows: Row[]): Promise<void> {
   if (rows.length === 0) return;
   const column = (name: keyof Row) => rows.map((row) => row[name] ?? null);
   await sql.query(
-    `INSERT INTO records AS r (key, feed, hash, modified_ms, read_ms, claim_keys, scope, backfill, entries, revision, body)
+    `INSERT INTO records AS r (key, feed, hash, modified_ms, read_ms, claim_keys, scope, backfill, entries, revision, body,
+                               extras_ms, extras_hash, spare)
      SELECT key, feed, hash, modified_ms, read_ms, claim_keys, scope, backfill, entries,
-            CASE WHEN publish THEN nextval('revisions') END, nullif(body, '-')
+            CASE WHEN publish THEN nextval('revisions') END, nullif(body, '-'),
+            extras_ms, CASE WHEN extras_ms IS NOT NULL THEN hash END, spare
      FROM unnest($1::text[], $2::text[], $3::bigint[], $4::float8[], $5::float8[], $6::text[], $7::bigint[], $8::boolean[],
-                 $9::boolean[], $10::int[], string_to_array($11, E'\\n'))
-       AS n (key, feed, hash, modified_ms, read_ms, claim_keys, scope, backfill, publish, entries, body)
+                 $9::boolean[], $10::int[], $11::float8[], $12::text[], string_to_array($13, E'\\n'))
+       AS n (key, feed, hash, modified_ms, read_ms, claim_keys, scope, backfill, publish, entries, extras_ms, spare, body)
      ON CONFLICT (key) DO UPDATE SET
        feed = excluded.feed, hash = excluded.hash, modified_ms = excluded.modified_ms, claim_keys = excluded.claim_keys,
-       scope = excluded.scope, entries = excluded.entries, body = excluded.body, 
+       scope = excluded.scope, entries = excluded.entries, body = excluded.body,
+       extras_ms = excluded.extras_ms, extras_hash = excluded.extras_hash, spare = excluded.spare,
        revision = CASE WHEN (r.hash, r.feed) = (excluded.hash, excluded.feed) THEN r.revision ELSE coalesce(excluded.revision, r.revision) END,
        read_ms = CASE WHEN r.scope = excluded.scope THEN r.read_ms ELSE excluded.read_ms END,
        backfill = CASE WHEN r.scope = excluded.scope OR (r.body IS NOT NULL AND r.revision > (SELECT revision FROM published))
@@ -59,11 +65,22 @@ export async function writeRows(sql: Sql, rows: Row[]): Promise<void> {
           'backfill',
           'publish',
           'entries',
+          'extras_ms',
+          'spare',
         ] as const
       ).map(column),
       rows.map(({ body }) => body ?? '-').join('\n'),
     ],
   );
+}
+
+/** The spare copies of the records that an older reader has written over since. Each is returned once. */
+export async function takeOverwritten(sql: Sql): Promise<SourceRecord[]> {
+  const rows = await sql.query<{ key: string; extras_ms: number; spare: string }>(
+    `WITH taken AS (UPDATE records SET extras_hash = NULL WHERE extras_hash <> hash RETURNING key, hash, extras_ms, spare)
+     SELECT key, extras_ms, spare FROM taken WHERE spare IS NOT NULL AND hash <> 0`,
+  );
+  return rows.map(({ key, extras_ms, spare }) => ({ key, modifiedMs: extras_ms, ...(JSON.parse(spare) as Content) }));
 }
 
 /** How many upstream entries a feed's records stand for. What ships with Assay is dated 0, and does not count. */
@@ -80,6 +97,7 @@ export async function removeRecords(sql: Sql, feed: string, keep: string[] = [])
   const removed = await sql.query(
     `WITH kept AS (SELECT unnest(key || string_to_array(claim_keys, E'\\n')) AS key FROM records WHERE key = ANY($2))
      UPDATE records SET body = NULL, hash = 0, entries = 0, modified_ms = -1, claim_keys = NULL, scope = NULL,
+                        extras_hash = NULL, spare = NULL,
                         revision = CASE WHEN body IS NULL THEN revision ELSE nextval('revisions') END
      WHERE feed = $1 AND hash <> 0 AND key NOT IN (SELECT key FROM kept) RETURNING 1`,
     [feed, keep],

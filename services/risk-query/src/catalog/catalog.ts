@@ -105,7 +105,7 @@ export function catalog(db: Database, view: View) {
       return {
         ...(await totals()),
         generated_at: new Date().toISOString(),
-        ready: !dataset.notReady,
+        ready: !dataset.notReady && !dataset.importing,
         stale: feeds.some(({ stale }) => stale),
         feeds,
         dataset: dataset.starter ? 'starter' : undefined,

@@ -1,7 +1,7 @@
-import { EcosystemId, type AnyEcosystem, type FeedHealth } from '@assay/api';
+import { AnyEcosystem, BASE_ECOSYSTEMS, isBaseEcosystem, type FeedHealth } from '@assay/api';
 import { STARTER_FEED, type FeedStatus } from '@assay/contracts';
-import { ECOSYSTEMS, osvFeed, osvNameOf, perAnyEcosystem, type Freshness } from '@assay/domain';
-import type { FeedState } from '../advisories/feeds.ts';
+import { osvFeed, osvNameOf, perAnyEcosystem, type Freshness } from '@assay/domain';
+import { bearsOnRisk, isImporting, whyNotReady, type FeedState } from '../advisories/readiness.ts';
 
 const HOUR_MS = 3_600_000;
 /** A feed can be quiet for a while, so its newest data may be this many times older than its last sync may be. */
@@ -11,6 +11,8 @@ const QUIET_FACTOR = 7;
 export interface Dataset {
   /** Why no answer about risk can be given yet. */
   notReady: string | undefined;
+  /** A feed's first import is not finished, whether checks wait for it or not. */
+  importing: boolean;
   starter: boolean;
   advisoriesLoaded: Record<AnyEcosystem, boolean>;
   productsLoading: boolean;
@@ -28,16 +30,22 @@ function staleAtMs({ synced_at, data_date, max_age_hours }: FeedStatus): number 
   return Math.min(after(synced_at, 1), after(data_date, QUIET_FACTOR));
 }
 
+type Kind = AnyEcosystem | 'product';
+
+const ownFeed = (id: AnyEcosystem) => osvFeed(osvNameOf(id));
+
 /** What a feed's advisories are about, by its name. Undefined when it may bear on anything, as KEV does. */
-function coveredBy(feed: string): EcosystemId | 'product' | undefined {
+function coveredBy({ feed, essential }: FeedStatus): Kind | undefined {
+  if (!essential) return AnyEcosystem.options.find((id) => ownFeed(id) === feed.replace('osv-other-', 'osv-'));
   const words = feed.split(/[-_.]/);
   if (feed === 'nvd' || words.includes('bitnami')) return 'product';
-  return EcosystemId.options.find((id) => words.includes(ECOSYSTEMS[id].osvName.toLowerCase()));
+  return BASE_ECOSYSTEMS.find((id) => words.includes(id));
 }
 
-function freshnessOf(essential: FeedState[], kind: AnyEcosystem | 'product'): Freshness {
-  const used = essential.map(({ status }) => status).filter(({ feed }) => (coveredBy(feed) ?? kind) === kind);
-  const statuses = used.length > 0 ? used : essential.map(({ status }) => status);
+const bearingOn = (kind: Kind, feeds: FeedState[]) => feeds.filter(({ status }) => (coveredBy(status) ?? kind) === kind);
+
+function freshnessOf(feeds: FeedState[]): Freshness {
+  const statuses = feeds.map(({ status }) => status);
   return {
     lastUpdated: statuses.flatMap(({ synced_at }) => synced_at ?? []).sort()[0] ?? NEVER,
     staleAtMs: Math.min(...statuses.map(staleAtMs)),
@@ -45,26 +53,34 @@ function freshnessOf(essential: FeedState[], kind: AnyEcosystem | 'product'): Fr
 }
 
 export function datasetOf(feeds: FeedState[]): Dataset {
-  const essential = feeds.filter(({ status }) => status.essential);
-  const waiting = essential.filter(({ applied_at }) => !applied_at).map(({ status }) => status.feed);
-  const loaded = (feed: string) => feeds.some(({ status, applied_at }) => status.feed === feed && applied_at);
+  const applied = feeds.filter((feed) => bearsOnRisk(feed) && feed.applied_at);
+  const essential = applied.filter(({ status }) => status.essential);
+  // Feeds of other ecosystems date an answer only when there is nothing else.
+  const general = essential.length > 0 ? essential : applied;
+  // KEV only ranks findings, so it cannot turn a version that has none into one that has.
+  const adding = feeds.filter((feed) => isImporting(feed) && feed.status.feed !== 'kev');
+  const isLoading = (kind: Kind) => bearingOn(kind, adding).length > 0;
+  // Format version 1 gave the name `osv-maven` to a file in `osv-other/`. It called that feed essential.
+  const hasOwnFeed = (id: AnyEcosystem) =>
+    applied.some(({ status }) => status.feed === ownFeed(id) && status.essential === isBaseEcosystem(id));
+  function freshness(kind: Kind): Freshness {
+    const used = bearingOn(kind, applied);
+    return freshnessOf(used.length > 0 ? used : general);
+  }
 
-  let notReady;
-  if (essential.length === 0) notReady = 'No vulnerability data is loaded yet. Try again shortly.';
-  else if (waiting.length > 0)
-    notReady = `The first import of ${waiting.join(', ')} is not finished. Try again shortly.`;
   return {
-    notReady,
-    starter: loaded(STARTER_FEED),
-    advisoriesLoaded: perAnyEcosystem((id) => loaded(osvFeed(osvNameOf(id)))),
-    productsLoading: false,
+    notReady: whyNotReady(feeds),
+    importing: feeds.some(isImporting),
+    starter: applied.some(({ status }) => status.feed === STARTER_FEED),
+    advisoriesLoaded: perAnyEcosystem((id) => hasOwnFeed(id) && !isLoading(id)),
+    productsLoading: isLoading('product'),
     lastUpdated:
-      essential
+      general
         .map(({ status }) => status.synced_at ?? NEVER)
         .sort()
         .at(-1) ?? NEVER,
-    freshness: { product: freshnessOf(essential, 'product'), ...perAnyEcosystem((id) => freshnessOf(essential, id)) },
-    servedSince: essential.map(({ applied_at }) => applied_at?.toISOString() ?? NEVER).sort()[0] ?? NEVER,
+    freshness: { product: freshness('product'), ...perAnyEcosystem(freshness) },
+    servedSince: applied.flatMap(({ applied_at }) => applied_at?.toISOString() ?? []).sort()[0] ?? NEVER,
     feeds,
   };
 }

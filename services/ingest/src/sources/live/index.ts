@@ -1,12 +1,13 @@
 import { EcosystemId } from '@assay/api';
 import { osvFeed } from '@assay/domain';
-import { nameListUrls, OSV_FOLDERS, remote, type Remote } from '@assay/feeds';
+import { chosenFolders, isOptionalFolder, mayBeAbsent, nameListUrls, remote, type Remote } from '@assay/feeds';
 import { epssDate, readEpss } from '../../formats/epss.ts';
 import { readKev } from '../../formats/kev.ts';
 import { readPopular, readRegistry } from '../../formats/names.ts';
 import { readBytes } from '../../read/bytes.ts';
 import type { Settings } from '../../settings.ts';
 import { MAX_AGE_HOURS, type Item, type Source } from '../../source.ts';
+import { optionalLast } from '../osv-folders.ts';
 import { download } from './download.ts';
 import { nvdPages } from './nvd.ts';
 import { osvBucket } from './osv.ts';
@@ -39,7 +40,7 @@ export function liveSources(settings: Settings): Source[] {
       },
     }));
 
-  return [
+  return optionalLast([
     ...wholeFile(
       settings.KEV_URL,
       { feed: 'kev', essential: true, maxAgeHours: MAX_AGE_HOURS.kev, live: often },
@@ -63,10 +64,12 @@ export function liveSources(settings: Settings): Source[] {
         ),
       ];
     }),
-    ...OSV_FOLDERS.flatMap((folder) =>
+    ...chosenFolders(settings.FEEDS_ECOSYSTEMS, 'fetch').flatMap((folder) =>
       from(settings.OSV_URL, (bucket) => ({
         feed: osvFeed(folder),
         ...advisories,
+        essential: !isOptionalFolder(folder),
+        mayBeAbsent: mayBeAbsent(settings.FEEDS_ECOSYSTEMS, folder),
         live: often,
         parts: osvBucket(bucket, folder),
       })),
@@ -77,5 +80,5 @@ export function liveSources(settings: Settings): Source[] {
       live: { everyMs: settings.NVD_SYNC_MINUTES * MINUTE_MS },
       parts: nvdPages(settings),
     })),
-  ];
+  ]);
 }

@@ -1,5 +1,5 @@
 import { stat } from 'node:fs/promises';
-import { BadBody, isMissing, readText, type Remote } from '@assay/feeds';
+import { BadBody, isMissing, isOptionalFolder, readText, type Remote } from '@assay/feeds';
 import { z } from 'zod';
 import { fromOsv, osvKey, readOsvZip } from '../../formats/osv.ts';
 import { readRecord } from '../../formats/record.ts';
@@ -75,7 +75,9 @@ export function osvBucket(bucket: Remote, ecosystem: string) {
     const nowMs = Date.now();
     let newestMs = 0;
     progress(name, 0);
-    for await (const { path, etag } of download(bucket, { path: [ecosystem, 'all.zip'], signal }, known)) {
+    // A mirror may answer 403 for a folder that it lacks. Trying again would delay the next sync of the others.
+    const request = { path: [ecosystem, 'all.zip'], signal, optional: isOptionalFolder(ecosystem) };
+    for await (const { path, etag } of download(bucket, request, known)) {
       const { size } = await stat(path);
       async function* items() {
         for await (const item of readOsvZip(path, (bytes) => progress(name, bytes / size))) {
