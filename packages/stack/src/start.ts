@@ -60,7 +60,9 @@ async function loadData(context: Context, bus: BusClient, { feeds, live, onJob }
         : `The first import of ${waiting.join(', ')} has not finished. Start with --live or --feeds to finish it`,
     );
   }
-  context.say('The first sync has not finished. It is tried again on its schedule, and checks that need it are not judged until then.');
+  context.say(
+    'The first sync has not finished. It is tried again on its schedule, and checks that need it are not judged until then.',
+  );
   // The starter set answers meanwhile, so no probe tells when the sync is done.
   const synced = async () => {
     if (!(await bus.request(riskQuery.coverage, {}, 10_000)).ready) throw new Error('The first sync has not finished');

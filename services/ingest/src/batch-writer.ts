@@ -38,7 +38,10 @@ export function batchWriter(sql: Sql, options: Options) {
       const ours = known.get(record.key);
       return ours && bringsExtras(record, ours, options.circumstances.feed);
     });
-    const stored = await storedCopies(sql, lacking.map(({ key }) => key));
+    const stored = await storedCopies(
+      sql,
+      lacking.map(({ key }) => key),
+    );
     const rows = new Map<string, Row>();
     for (const record of records) {
       const changes = changesFor(record, known.get(record.key), options.circumstances, stored.get(record.key));

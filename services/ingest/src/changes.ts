@@ -68,7 +68,12 @@ export const bringsExtras = (record: SourceRecord, known: Known, feed: string) =
  * The rows to write for a copy of a record: none when it is older or the same, unless it brings extras. Then `stored`
  * must be given. `changed` excludes a mere new date.
  */
-export function changesFor(copy: SourceRecord, known: Known | undefined, circumstances: Circumstances, stored?: Content) {
+export function changesFor(
+  copy: SourceRecord,
+  known: Known | undefined,
+  circumstances: Circumstances,
+  stored?: Content,
+) {
   const { feed, nowMs } = circumstances;
   const record = { ...copy, modifiedMs: dateOf(copy, known, feed) };
   if (!known) return rowsFor(record, known, circumstances);
@@ -82,7 +87,11 @@ export function changesFor(copy: SourceRecord, known: Known | undefined, circums
   if (!bringsExtras(record, known, feed)) return { rows: [], changed: false };
   if (record.modifiedMs === known.modified_ms) return rowsFor(record, known, asBefore);
   const { body, claims } = withExtras(stored ?? { body: null }, record);
-  return rowsFor({ ...record, body, claims, modifiedMs: known.modified_ms, extrasMs: record.modifiedMs }, known, asBefore);
+  return rowsFor(
+    { ...record, body, claims, modifiedMs: known.modified_ms, extrasMs: record.modifiedMs },
+    known,
+    asBefore,
+  );
 }
 
 /** The rows that put a record in the place of what is known of it. */
@@ -96,9 +105,17 @@ export function rowsFor(record: SourceRecord, known: Known | undefined, { feed, 
   const hash = hashOf([record.key, body, ...claims.map((claim) => claim.body)].join('\n'));
   const changed = known?.hash !== hash || known.feed !== feed;
   const extras_ms = record.key.startsWith('osv:') ? (record.extrasMs ?? record.modifiedMs) : null;
-  if (!changed && known.modified_ms === record.modifiedMs && known.extras_ms === extras_ms) return { rows: [], changed };
+  if (!changed && known.modified_ms === record.modifiedMs && known.extras_ms === extras_ms)
+    return { rows: [], changed };
 
-  const common = { feed, modified_ms: record.modifiedMs, read_ms: nowMs, claim_keys: null, entries: 0, extras_ms: null };
+  const common = {
+    feed,
+    modified_ms: record.modifiedMs,
+    read_ms: nowMs,
+    claim_keys: null,
+    entries: 0,
+    extras_ms: null,
+  };
   const needsSpare = extras_ms !== null && hasExtras(record) && (hasBaseEntries(record) || !isOptionalFeed(feed));
   const claim_keys = claims.map(({ key }) => key).join('\n') || null;
   const rows: Row[] = [

@@ -43,7 +43,10 @@ async function depart(sql: Sql, keys: string[], ecosystem: string, circumstances
       return rowsFor(record, ours, { ...circumstances, feed: ours.feed });
     });
     const changed = changes.filter((change) => change.changed);
-    await writeRows(sql, changed.flatMap(({ rows }) => rows));
+    await writeRows(
+      sql,
+      changed.flatMap(({ rows }) => rows),
+    );
     count += changed.length;
   }
   return count;

@@ -53,7 +53,13 @@ export function feedFiles(settings: FeedSettings): FeedFile[] {
             downloadInto: (dir, downloading) => replaceFile(join(dir, file), (draft) => write(draft, downloading)),
           },
         ];
-  const copied = (url: string, feed: string, file: string, check: Check, request?: { path: string[]; optional: boolean }) =>
+  const copied = (
+    url: string,
+    feed: string,
+    file: string,
+    check: Check,
+    request?: { path: string[]; optional: boolean },
+  ) =>
     from(url, feed, file, (draft, { signal }) =>
       remote(url, { retryMs: settings.FEEDS_RETRY_MS }).get({ ...request, signal }, async ({ body }) => {
         await pipeline(body, toDisk(draft));

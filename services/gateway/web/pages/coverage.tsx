@@ -100,7 +100,9 @@ const Ecosystems = ({ rows }: { rows: EcosystemCoverage[] }) => (
 const Overview = ({ coverage }: { coverage: Coverage }) => (
   <>
     {coverage.dataset && <SampleNotice />}
-    {!coverage.ready && <Notice tone="warn">A first import is under way. Checks that need it are not judged until it ends.</Notice>}
+    {!coverage.ready && (
+      <Notice tone="warn">A first import is under way. Checks that need it are not judged until it ends.</Notice>
+    )}
     <section class="card" aria-label="Totals">
       <dl class="stats">
         <Stat label="CVEs">{count(coverage.distinct_cves)}</Stat>

@@ -168,5 +168,7 @@ export async function folderSources(dir: string, chosen?: AnyEcosystem[]): Promi
   const folders = chosenFolders(chosen, 'import');
   for (const folder of OSV_FOLDERS) if (!folders.includes(folder)) feeds.delete(osvFeed(folder));
   if (feeds.size === 0) throw new Error(`${dir} holds only ecosystems that FEEDS_ECOSYSTEMS leaves out`);
-  return optionalLast(await Promise.all([...feeds].map(([feed, found]) => toSource(dir, feed, found.layout, found.files))));
+  return optionalLast(
+    await Promise.all([...feeds].map(([feed, found]) => toSource(dir, feed, found.layout, found.files))),
+  );
 }

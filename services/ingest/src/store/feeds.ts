@@ -113,12 +113,17 @@ async function statusesOf(sql: Sql, rows: FeedRow[]): Promise<FeedStatus[]> {
 }
 
 /** The feeds that risk-query is told of. */
-export const feedStatuses = async (sql: Sql) => statusesOf(sql, (await listFeeds(sql)).filter((row) => !isAbsent(row)));
+export const feedStatuses = async (sql: Sql) =>
+  statusesOf(
+    sql,
+    (await listFeeds(sql)).filter((row) => !isAbsent(row)),
+  );
 
 /** The feeds with what was skipped in each, and then those that were refused and never loaded. */
 export async function feedDetails(sql: Sql): Promise<FeedDetails[]> {
   const details: FeedDetails[] = [];
-  for (const status of await statusesOf(sql, await listFeeds(sql))) details.push({ ...status, ...(await remarksOf(sql, status.feed)) });
+  for (const status of await statusesOf(sql, await listFeeds(sql)))
+    details.push({ ...status, ...(await remarksOf(sql, status.feed)) });
   const refused = await sql.query<Pick<FeedStatus, 'feed' | 'essential' | 'error'>>(
     'SELECT feed, essential, error FROM refused_feeds WHERE feed NOT IN (SELECT feed FROM feeds) ORDER BY feed',
   );

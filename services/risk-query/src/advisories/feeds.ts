@@ -11,7 +11,8 @@ const MARKS = `(
   SELECT feed, key, hash + CASE WHEN format < ${ROW_FORMAT} AND NOT is_reference THEN ${DIGEST_BUCKETS} ELSE 0 END AS hash FROM records
   UNION ALL SELECT feed, key, hash FROM claims WHERE hash IS NOT NULL) marks`;
 
-export const feedStates = (sql: Sql) => sql.query<FeedState>('SELECT status, applied_at, essential AS awaited FROM feeds ORDER BY feed', []);
+export const feedStates = (sql: Sql) =>
+  sql.query<FeedState>('SELECT status, applied_at, essential AS awaited FROM feeds ORDER BY feed', []);
 
 async function differingBuckets(sql: Sql, theirs: Digest[]): Promise<Bucket[]> {
   const ours = await sql.query<Digest>(

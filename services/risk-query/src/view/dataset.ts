@@ -42,7 +42,8 @@ function coveredBy({ feed, essential }: FeedStatus): Kind | undefined {
   return BASE_ECOSYSTEMS.find((id) => words.includes(id));
 }
 
-const bearingOn = (kind: Kind, feeds: FeedState[]) => feeds.filter(({ status }) => (coveredBy(status) ?? kind) === kind);
+const bearingOn = (kind: Kind, feeds: FeedState[]) =>
+  feeds.filter(({ status }) => (coveredBy(status) ?? kind) === kind);
 
 function freshnessOf(feeds: FeedState[]): Freshness {
   const statuses = feeds.map(({ status }) => status);
