@@ -208,6 +208,22 @@ describe('a package that a distribution installed', () => {
   });
 
   test.each([
+    ['deb/debian/python3-yaml@6.0-1?upstream=pyyaml&distro=debian-11', 'has had advisories'],
+    ['deb/debian/python3-yaml@1:5.3.1%2Bdfsg-1?upstream=quiet&distro=debian-11', 'repackages it'],
+    ['rpm/rocky/python3-yaml@5.3.1-1.el9?upstream=quiet-5.3.1-1.el9.src.rpm&distro=rocky-9', 'repackages it'],
+  ])('is cleared by %s, which %s', async (owner) => {
+    expect(await owned({ owner: `pkg:${owner}` })).toEqual(['allow', 'python3-yaml']);
+  });
+
+  test.each([
+    ...['7.10.0-1', '5.3.1', '5.3.10-1', '5.3.1.1-1'].map((version) => [
+      `a vendor's package ${version} bundles it`,
+      { owner: `pkg:deb/debian/agent@${version}?upstream=agent&distro=debian-11` },
+    ]),
+    [
+      "a vendor's rpm bundles it",
+      { owner: 'pkg:rpm/rocky/agent@5.3.1-1?upstream=agent-5.3.1-1.src.rpm&distro=rocky-9' },
+    ],
     ['it is only a dependency', { type: 'DEPENDS_ON' }],
     ['it is malware', { purl: 'pkg:pypi/ultralytics@8.3.41' }],
     ['the owner has no release', { owner: OWNER.replace('&distro=debian-11', '') }],

@@ -28,12 +28,16 @@ function questionsOf(plans: Plan[], includeCves: boolean) {
   const checks: CheckTuple[] = [];
   const probes = new Map<string, number>();
   const ask = (question: Question) => checks.push([...question, includeCves]) - 1;
+  function askOnce(question: Question): number {
+    const at = probes.get(question[0]) ?? ask(question);
+    probes.set(question[0], at);
+    return at;
+  }
   const places = plans.map(({ question, owner }) => {
     if (!question) return undefined;
     if (!owner) return { own: ask(question) };
-    const probe = probes.get(owner.probe[0]) ?? ask(owner.probe);
-    probes.set(owner.probe[0], probe);
-    return { own: ask(question), through: { owner: ask(owner.question), probe } };
+    const shared = [owner.probe, ...(owner.history ? [owner.history] : [])].map(askOnce);
+    return { own: ask(question), through: [ask(owner.question), ...shared] };
   });
   return { checks, places };
 }
@@ -43,9 +47,15 @@ type Places = ReturnType<typeof questionsOf>['places'][number];
 /** The line that answers for a row. There is none if any of its checks failed. */
 function answerAt(places: Places, lines: Line[]): { line?: Line; isOwners?: boolean } {
   if (!places?.through) return { line: places && lines[places.own] };
-  const [own, owner, probe] = [places.own, places.through.owner, places.through.probe].map((at) => lines[at]);
-  if (!own || !owner || !probe) return {};
-  const isOwners = answersThroughOwner(outlineIn(own), outlineIn(owner), outlineIn(probe));
+  const asked = [places.own, ...places.through].map((at) => lines[at]);
+  const [own, owner, probe, history] = asked;
+  if (!own || !owner || !probe || !asked.every(Boolean)) return {};
+  const isOwners = answersThroughOwner(
+    outlineIn(own),
+    outlineIn(owner),
+    outlineIn(probe),
+    history ? outlineIn(history) : undefined,
+  );
   return { line: isOwners ? owner : own, isOwners };
 }
 

@@ -13,12 +13,24 @@ export interface Owner {
    * The owner's own result cannot tell that, because a finding is reported from partial data too.
    */
   probe: Question;
+  /**
+   * About the owner at its earliest version, which has findings if the distribution has ever had an advisory about it.
+   * Asked only when the owner's version leaves in doubt whether the distribution built it.
+   */
+  history: Question | undefined;
 }
 
 const PROBE = { name: 'assay-probe', version: '1.0' };
 
+/** Whether a version is the owned package's with a distribution's revision, as 1:5.3.1+dfsg-5 and 5.3.1-6.el9 are of 5.3.1. */
+function repackages(type: string, version: string, owned: string): boolean {
+  const upstream = version.replace(/^\d+:/, '');
+  const revision = upstream.startsWith(owned) ? upstream.slice(owned.length) : '';
+  return /^(?!\.?\d)/.test(revision) && (type === 'rpm' ? /-.*[._+]el\d/ : /-/).test(revision);
+}
+
 /** Undefined unless the document says enough about the owner to look it up: its release and its source package. */
-export function ownerOf({ context }: Component): Owner | undefined {
+export function ownerOf({ context }: Component, ownedVersion: string): Owner | undefined {
   const owner = context?.owner;
   const reading = owner && readByPurl(owner.purl, owner);
   if (!owner || !reading?.purl || !isCheckable(reading)) return undefined;
@@ -26,17 +38,26 @@ export function ownerOf({ context }: Component): Owner | undefined {
   const { distro, release, source } = readDistroPurl(purl, version) ?? {};
   if (!release || !source) return undefined;
 
-  const qualifiers = new Map([
-    ['distro', `${distro}-${release}`],
-    ['upstream', PROBE.name],
-  ]);
+  const about = (other: typeof PROBE, upstream: string) => {
+    const qualifiers = new Map(Object.entries({ distro: `${distro}-${release}`, upstream }));
+    return questionOf({ ...reading, ...other, purl: { ...purl, ...other, qualifiers } });
+  };
   return {
     named: { bom_ref: owner.ref, purl: owner.purl, name, version },
     question: questionOf(reading),
-    probe: questionOf({ ...reading, ...PROBE, purl: { ...purl, ...PROBE, qualifiers } }),
+    probe: about(PROBE, PROBE.name),
+    history: repackages(purl.type, version, ownedVersion)
+      ? undefined
+      : about({ name: purl.name, version: '0' }, source.name),
   };
 }
 
-/** Whether the owner's result stands for the package. Malware is malware whoever installed it. */
-export const answersThroughOwner = (own: Outline, owner: Outline, probe: Outline) =>
-  !own.compromised && probe.verdict === 'allow' && owner.verdict !== 'unknown';
+/**
+ * Whether the owner's result stands for the package. Malware is malware whoever installed it. A vendor's own .deb has no
+ * advisories in the distribution, so it cannot clear what it bundles.
+ */
+export const answersThroughOwner = (own: Outline, owner: Outline, probe: Outline, history?: Outline) =>
+  !own.compromised &&
+  probe.verdict === 'allow' &&
+  owner.verdict !== 'unknown' &&
+  (history === undefined || history.verdict === 'block' || history.verdict === 'warn');

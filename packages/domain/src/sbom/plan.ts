@@ -45,5 +45,5 @@ export function planAll(component: Component): Plan {
     outside_coverage: reason !== null,
     outside_coverage_reason: reason,
   };
-  return reason ? { row } : { row, question: questionOf(chosen, context.root), owner: ownerOf(component) };
+  return reason ? { row } : { row, question: questionOf(chosen, context.root), owner: ownerOf(component, version) };
 }
