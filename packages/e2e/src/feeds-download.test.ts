@@ -26,7 +26,9 @@ const GOOD = {
   '/epss': EPSS,
   '/popular': '["requests"]',
   '/names': 'requests\n',
-  ...Object.fromEntries(['npm', 'PyPI', 'Bitnami'].map((folder) => [`/osv/${folder}/all.zip`, ARCHIVE])),
+  ...Object.fromEntries(
+    ['npm', 'PyPI', 'Bitnami', 'Rocky%20Linux', 'Ubuntu'].map((folder) => [`/osv/${folder}/all.zip`, ARCHIVE]),
+  ),
 };
 const SIGNAL = new AbortController().signal;
 
@@ -40,7 +42,7 @@ beforeAll(async () => {
     const page = JSON.stringify({ totalResults: CVES.length, vulnerabilities: CVES.slice(start, start + 2) });
     const answer = pathname === '/nvd' ? (faults[start] ?? page) : (faults[pathname] ?? GOOD[pathname]);
     if (typeof answer === 'function') answer(response);
-    else response.end(answer);
+    else response.writeHead(answer === undefined ? 404 : 200).end(answer);
   });
   const at = (path) => `${server.url.replace('//', '//reader:hunter2@')}/${path}?token=sesame`;
   env = {
@@ -106,7 +108,8 @@ test('the command names a feed that fails, exits 2, and fills the gap when it is
   expect(Object.fromEntries(JSON.parse(stdout).feeds.map(({ file, bytes }) => [file, bytes]))).toEqual(
     Object.fromEntries(Object.entries(files).map(([file, { length }]) => [file, length])),
   );
-  expect(Object.keys(files)).toHaveLength(8);
+  expect(Object.keys(files)).toHaveLength(9);
+  expect(['Rocky Linux', 'Ubuntu'].map((folder) => `osv/${folder}/all.zip` in files)).toEqual([true, false]);
   expect(JSON.parse(gunzipSync(files['nvd/all.json.gz'])).vulnerabilities).toEqual(expect.arrayContaining(CVES));
 });
 

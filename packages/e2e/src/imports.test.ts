@@ -12,6 +12,7 @@ import {
   nvdFile,
   osvRecord,
   testStack,
+  VECTORS,
   writeFeeds,
 } from '@assay/testing';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -181,8 +182,37 @@ describe('one stack, import after import', () => {
     expect((await stack.api.check('moved-away', '1.0.0')).supply_chain).toBeNull();
   });
 
+  test("a distribution's records lend their vectors, and an erratum's CVEs stay apart", async () => {
+    const [OWN, EXPLOITED, UNSCORED] = ['CVE-2024-1000', 'CVE-2024-7001', 'CVE-2024-7002'];
+    const fixed = ['introduced 0 fixed 2.0-1'];
+    const local = { severity: [{ type: 'CVSS_V3', score: VECTORS.local }] };
+    const cve = async () => (await stack.api.get(`/v1/cve/${OWN}`)).body;
+    const before = await cve();
+    await load({
+      'kev/kev.json': kevFile([EXPLOITED], '2030-01-01T00:00:00Z'),
+      'osv/Debian/all.zip': [OWN, UNSCORED].map((id) => osvRecord(id, 'Debian:12/tool', fixed, local)),
+      'osv/AlmaLinux/all.zip': [osvRecord('ALSA-1:1', 'AlmaLinux:9/tool', fixed, { related: [EXPLOITED, UNSCORED] })],
+      'osv/Go/all.zip': [osvRecord('GO-1', 'Go/example.com/tool', ['introduced 0'], { aliases: [UNSCORED] })],
+    });
+    const states = async (purl) =>
+      (await stack.api.get(`/v1/check?include=cves&purl=${encodeURIComponent(purl)}`)).body.cves.map(
+        ({ id, risk_state }) => `${id} ${risk_state}`,
+      );
+    expect(await states('pkg:rpm/almalinux/tool@1.0-1?distro=almalinux-9')).toEqual([
+      `${EXPLOITED} critical`,
+      `${UNSCORED} low`,
+    ]);
+    expect(await states('pkg:golang/example.com/tool@v1.0.0')).toEqual([`${UNSCORED} low`]);
+    expect((await stack.api.get('/v1/advisories/GO-1')).body).toMatchObject({
+      aliases: [UNSCORED],
+      actively_exploited: false,
+    });
+    expect((await stack.api.get('/v1/advisories/ALSA-1:1')).body).toMatchObject({ actively_exploited: true });
+    expect(await cve()).toMatchObject({ description: before.description, cvss_vector: before.cvss_vector });
+  });
+
   describe('a new feed during which ingest dies', () => {
-    const check = async () => (await stack.api.get('/v1/check?product=acme:tool&version=1.0')).status;
+    const check = async () => (await stack.api.check('acme:tool', '2.0')).verdict;
     /** Reading a pipe that nobody writes to never ends, so ingest is sure to be at that feed when it is killed. */
     async function importStuck(name) {
       const dir = await writeFeeds({ 'osv-other/.keep': '' });
@@ -197,24 +227,27 @@ describe('one stack, import after import', () => {
         ),
       );
 
-    test('is given up after three tries, and checks are answered again', async () => {
+    test('is given up after three tries, and versions are cleared again', async () => {
       const { importing } = await importStuck('deadly');
       for (const number of [1, 2, 3]) {
         await attempt('deadly', number);
         stack.signal('ingest', 'SIGKILL');
       }
       expect(await importing).toMatchObject({ code: 2, stderr: expect.stringContaining('died 3 times') });
-      expect([await check(), (await statusOf('osv-deadly')).error]).toEqual([200, expect.stringContaining('given up')]);
+      expect([await check(), (await statusOf('osv-deadly')).error]).toEqual([
+        'allow',
+        expect.stringContaining('given up'),
+      ]);
     });
 
     test('is no longer waited for once its file is removed', async () => {
       const { pipe, importing } = await importStuck('removed');
       await attempt('removed', 1);
-      await eventually(async () => expect(await check()).toBe(503));
+      await eventually(async () => expect(await check()).toBe('unknown'));
       rmSync(pipe);
       stack.signal('ingest', 'SIGKILL');
       expect((await importing).code).toBe(2);
-      await eventually(async () => expect(await check()).toBe(200));
+      await eventually(async () => expect(await check()).toBe('allow'));
     });
   });
 });

@@ -64,6 +64,7 @@ test('no migration has changed', () => {
     [
       "ingest feeds 50f35a523d48",
       "ingest feed-checks d006e2030fd0",
+      "ingest extras c718b2927a72",
       "metering event-log c65af987649d",
       "metering ledger a64514191ec9",
       "metering sign-ins e8eb12d96a15",

@@ -10,12 +10,14 @@ import {
   cycloneDx,
   eventually,
   hasRelease,
+  osvRecord,
   RELEASE,
   releasedCheckout,
   scratchDir,
   startCheckout,
   testStack,
   webhookReceiver,
+  writeFeeds,
 } from '@assay/testing';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { extraGateway } from './support/extra-gateway.ts';
@@ -44,6 +46,14 @@ const CHECKS = [
   ['lodash', '4.17.30'],
   ['lodash', '4.17.31'],
 ];
+
+/** The release stores its npm entry, and leaves out the other. */
+const sharedAdvisory = (day) => {
+  const records = ['npm/jquery', 'Maven/org.webjars:jquery'].map((target) =>
+    osvRecord('GHSA-shared', target, ['introduced 0 fixed 3.5.0'], { modified: `${day}T00:00:00Z` }),
+  );
+  return { ...records[0], affected: records.flatMap(({ affected }) => affected) };
+};
 
 /** What today's code must show of the released data. New fields may be added to it. */
 const corrected = (released) => ({
@@ -157,7 +167,7 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
     released = cliFor(dataDir, release);
     receiver = await webhookReceiver();
     env = { ...receiver.env, WEBHOOK_CYCLE_SECONDS: '8' };
-    feeds = await smallFeeds();
+    feeds = await writeFeeds({ 'osv/npm/shared.jsonl': [sharedAdvisory('2024-06-01')] }, await smallFeeds());
     stack = await startCheckout(release, { dataDir, env, feeds });
     made = await populate();
     before = await snapshot();
@@ -206,6 +216,30 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
       expect(cves).toMatchObject([{ summary: expect.stringContaining('crafted string'), fixed_version: '2.15.0' }]);
       expect((await api.get('/v1/advisories/GHSA-yaml')).body.aliases).toEqual(['CVE-2020-1747', 'PYSEC-yaml']);
     });
+  });
+
+  test('an import adds Maven, also to an advisory that the release stored, and npm is answered throughout', async () => {
+    const api = stack.client(made.reader.api_key);
+    const jquery = async (version) => (await api.get(`/v1/check?purl=pkg:maven/org.webjars/jquery@${version}`)).body;
+    expect((await jquery('3.4.0')).verdict).toBe('unknown');
+
+    let isImporting = true;
+    const folder = await writeFeeds({ 'osv/Maven/all.zip': [sharedAdvisory('2024-05-01')] });
+    const imported = stack.cli('feeds', 'import', folder).finally(() => (isImporting = false));
+    const answers = new Set();
+    while (isImporting) {
+      const { status, body } = await api.get('/v1/check?ecosystem=npm&product=lodash&version=4.17.21');
+      answers.add(`${status} ${body.verdict}`);
+    }
+    await imported;
+    expect([...answers]).toEqual(['200 allow']);
+    expect([await jquery('3.4.0'), await jquery('3.5.0')]).toMatchObject([
+      { advisory_ids: ['GHSA-shared'] },
+      { verdict: 'allow' },
+    ]);
+    const { feeds: now } = await snapshot();
+    expect(now.filter(({ feed }) => feed !== 'osv-maven')).toEqual(before.feeds);
+    before.feeds = now;
   });
 
   test('the same folder is read again for what the release left out, and no retraction is undone', async () => {

@@ -24,7 +24,8 @@ import { Settings } from './settings.ts';
 import { popularNpm } from './sources/built-in.ts';
 import { folderSources } from './sources/folder.ts';
 import { liveSources } from './sources/live/index.ts';
-import { expectFeed, feedDetails, listFeeds } from './store/feeds.ts';
+import { expectFeed, feedDetails, feedStatuses, listFeeds } from './store/feeds.ts';
+import { upkeep } from './upkeep.ts';
 
 let server, db;
 beforeAll(async () => {
@@ -41,10 +42,10 @@ beforeEach(() =>
 );
 
 const log = createLog('ingest', 'silent');
+const session = { query: (...args) => db.query(...args), transaction: (work) => db.transaction(work, 'patient') };
 async function read(source, force = false) {
   await expectFeed(db, source);
   const state = (await listFeeds(db)).find(({ feed }) => feed === source.feed);
-  const session = { query: db.query, transaction: (work) => db.transaction(work, 'patient') };
   const signal = new AbortController().signal;
   return importFeed(source, state, { session, log, signal, force, progress() {}, committed() {} });
 }
@@ -55,7 +56,7 @@ async function load(files, force = false) {
   return report;
 }
 /** A mirror that serves `files`, and a function that syncs one feed from it. */
-async function mirrorOf(files) {
+async function mirrorOf(files, settings = {}) {
   const mirror = await mockServer((url, response, request) => {
     const file = files[url.pathname];
     if (!file) response.writeHead(404).end();
@@ -65,7 +66,7 @@ async function mirrorOf(files) {
   onTestFinished(mirror.close);
   const off = { NVD_URL: 'off', EPSS_URL: 'off', POPULAR_PYPI_URL: 'off' };
   const urls = { KEV_URL: `${mirror.url}/kev`, OSV_URL: mirror.url, DATABASE_URL: server.url };
-  const sources = liveSources(Settings.partial({ NATS_URL: true }).parse({ ...off, ...urls }));
+  const sources = liveSources(Settings.partial({ NATS_URL: true }).parse({ ...off, ...urls, ...settings }));
   return (feed, force) =>
     read(
       sources.find((source) => source.feed === feed),
@@ -256,7 +257,7 @@ describe('an OSV record that moves', () => {
   beforeEach(() => load(archive(stays('02'), ...moving('npm/a'))));
 
   test.each([
-    ['names an ecosystem that is not covered', { 'osv/npm/new.jsonl': moving('crates.io/a', on('03')) }, REST],
+    ['names an ecosystem that is not covered', { 'osv/npm/new.jsonl': moving('Hex/a', on('03')) }, REST],
     ['names none', { 'osv/npm/new.jsonl': moving('npm/a', { ...on('03'), affected: [] }) }, REST],
     [
       'is in another feed',
@@ -318,6 +319,86 @@ describe('an OSV record that moves', () => {
     expect(await statusOf('osv-npm')).toMatchObject({ records: 1513, warnings });
     await load(cut, true);
     expect(await statusOf('osv-npm')).toMatchObject({ records: 1501, warnings: [] });
+  });
+});
+
+describe('the other ecosystems', () => {
+  const naming = (id, targets, more) => ({
+    ...flaw('x', '', more),
+    id,
+    affected: targets.flatMap((target) => flaw('x', target).affected),
+  });
+  const both = (more) => naming('GHSA-both', ['npm/a', 'Maven/org:a'], more);
+  const BOTH = ['GHSA-both maven:org:a', 'GHSA-both npm:a'];
+  const listed = async () => (await feedStatuses(db)).map(({ feed }) => feed);
+  /** Format version 1 drops the entries of other ecosystems, and does not know the columns about them. */
+  const storeAsReleased = (day) =>
+    db.query(
+      `UPDATE records SET hash = 1, modified_ms = $1, body = (body::jsonb #- ARRAY['affected', (
+         SELECT (at - 1)::text FROM jsonb_array_elements(body::jsonb->'affected') WITH ORDINALITY AS e (entry, at)
+         WHERE entry->>'subject' LIKE 'maven:%')])::text`,
+      [Date.parse(on(day).modified)],
+    );
+
+  test.each([
+    ['the same date', '02'],
+    ['an older date', '01'],
+  ])('a record that was stored without them gains them from a copy of %s, and keeps the rest', async (_, day) => {
+    await load({ 'osv/npm/all.zip': [both(on('02'))] });
+    await storeAsReleased('02');
+    expect(await standing()).toEqual(['GHSA-both npm:a']);
+    const older = naming('GHSA-both', [day === '02' ? 'npm/a' : 'npm/stale', 'Maven/org:a'], on(day));
+    expect(await load({ 'osv/Maven/all.zip': [older] })).toMatchObject({ changed: 1 });
+    expect(await standing()).toEqual(BOTH);
+  });
+
+  test('an older copy does not bring back what a newer one has dropped', async () => {
+    await load({ 'osv/npm/all.zip': [naming('GHSA-both', ['npm/a'], on('02'))] });
+    await load({ 'osv/Maven/all.zip': [both(on('01'))] });
+    expect(await standing()).toEqual(['GHSA-both npm:a']);
+  });
+
+  test('what an old replica writes over is restored', async () => {
+    await load({ 'osv/npm/all.zip': [both(on('02'))] });
+    await storeAsReleased('03');
+    expect([await upkeep(session), await standing(), await upkeep(session)]).toEqual([true, BOTH, false]);
+  });
+
+  test("Go's copy without a date replaces the one that its feed gave before", async () => {
+    await load({ 'osv/Go/all.zip': [naming('GO-1', ['Go/example.com/a'])] });
+    await load({ 'osv/Go/all.zip': [naming('GO-1', ['Go/example.com/b'], { modified: '0001-01-01T00:00:00Z' })] });
+    expect(await standing()).toEqual(['GO-1 go:example.com/b']);
+  });
+
+  test("Debian's own ids replace its share of the records with bare ids", async () => {
+    const shared = cves(20).map((id) => naming(id, ['Debian:12/zlib', 'Alpine:v3.18/zlib']));
+    await load({ 'osv/Alpine/all.zip': shared, 'osv/Debian/all.zip': shared });
+    const own = cves(20).map((id) => naming(`DEBIAN-${id}`, ['Debian:12/zlib'], on('03')));
+    expect(await load({ 'osv/Debian/all.zip': own })).toMatchObject({ errors: [], warnings: [] });
+    expect((await standing()).map((line) => line.replace(/-2024-\d+|:.*/g, ''))).toEqual([
+      ...Array(20).fill('CVE alpine'),
+      ...Array(20).fill('DEBIAN-CVE debian'),
+    ]);
+  });
+
+  test('only the chosen ones are imported, and one that is dropped no longer counts as loaded', async () => {
+    const files = { 'osv/Go/all.zip': [naming('GO-1', ['Go/example.com/a'])], 'osv/npm/all.zip': [both()] };
+    const dir = await writeFeeds(files);
+    expect(await folderSources(dir, ['go'])).toMatchObject([{ feed: 'osv-go', essential: false }]);
+    await expect(folderSources(dir, ['maven'])).rejects.toThrow('FEEDS_ECOSYSTEMS');
+    await load(files);
+    await upkeep(session, ['npm']);
+    expect([await listed(), await standing()]).toEqual([['osv-npm'], [...BOTH, 'GO-1 go:example.com/a']]);
+  });
+
+  test('they are synced live, and a mirror may lack one that nobody chose', async () => {
+    const files = { '/Rocky%20Linux/all.zip': await zipOf([naming('RLSA-2024:1', ['Rocky Linux:9/zlib'])]) };
+    const sync = await mirrorOf(files);
+    expect(await sync('osv-rocky-linux')).toMatchObject({ changed: 1, errors: [] });
+    expect(await sync('osv-go')).toMatchObject({ errors: [], warnings: [expect.stringContaining('no Go/all.zip')] });
+    expect(await listed()).toEqual(['osv-rocky-linux']);
+    const strict = await mirrorOf(files, { FEEDS_ECOSYSTEMS: 'maven' });
+    expect(await strict('osv-maven')).toMatchObject(failure('404'));
   });
 });
 

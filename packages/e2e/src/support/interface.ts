@@ -77,8 +77,10 @@ function* helpFacts(command: string, help: string): Iterable<string> {
 
   const positional = /^Usage: .*/.exec(help)?.[0].match(/<[^>]+>|\[(?!options|command).+?]/g) ?? [];
   yield command;
-  for (const [at, argument] of positional.entries())
-    yield `${command} takes argument ${at + 1}${argument[0] === '[' ? ', optionally' : ''}`;
+  for (const [at, argument] of positional.entries()) {
+    yield `${command} takes argument ${at + 1}`;
+    if (argument[0] === '[') yield `${command} can do without argument ${at + 1}`;
+  }
   for (const entry of [...entries('Options'), ...entries('Arguments')]) {
     const name = /--[\w-]+|^\w\S*/.exec(entry)?.[0];
     yield `${command} ${name}`;
