@@ -8,15 +8,15 @@ import { buildProductIndex } from '../risk/product-index.ts';
 import type { VersionIndex } from '../risk/version-index.ts';
 import { cvesOf, idsOf, type AffectedEntry, type Signals, type StoredFacts } from '../risk/vulnerability.ts';
 
-/** A product or a package. `key` is `product:` and the slug, or the package's subject. */
+/** A product or a package. `key` is `product:` and the slug, or the package's subject, or all those of its names. */
 export type Target =
   | { key: string; product: Product }
-  | { key: string; ecosystem: EcosystemId; popular: boolean }
+  | { key: string; ecosystem: EcosystemId; popular: boolean; subjects?: string[] }
   | { key: string; distro: DistroId; subjects: string[] };
 
 export const productKey = (slug: string) => `product:${slug}`;
 export const subjectsOf = (target: Target) =>
-  'product' in target ? target.product.subjects : 'distro' in target ? target.subjects : [target.key];
+  'product' in target ? target.product.subjects : (target.subjects ?? [target.key]);
 
 /** The records that are stored under one subject. */
 export interface SubjectRecords {

@@ -28,14 +28,20 @@ function doubtAbout(ecosystem: EcosystemId, name: string, catalog: Catalog): str
 }
 
 function resolveInRegistry(ecosystem: EcosystemId, { name, purl, scope }: PurlRequest, catalog: Catalog): Candidate {
-  const names = ECOSYSTEMS[ecosystem].purl.otherNames?.(purl) ?? [name];
-  const known = names.map((other) => findPackage(ecosystem, other, catalog)).find(Boolean);
+  const readings = ECOSYSTEMS[ecosystem].purl.readings?.(purl) ?? [[name]];
+  const underNames = readings
+    .map((names) => names.flatMap((other) => findPackage(ecosystem, other, catalog) ?? []))
+    .find((found) => found.length > 0);
+  const known = underNames?.[0];
   if (scope === 'root' && known?.records === 'incidents' && known.rank === Infinity)
     return { ...NO_DATA, ecosystem, gap: { note: OWN_ROOT } };
 
   const found = known ?? { ecosystem, subject: packageSubject(ecosystem, name), records: undefined, rank: Infinity };
   const candidate = packageCandidate(name, found, [], [], catalog);
   if (scope === 'root') candidate.lookAlike = null;
+  const subjects = underNames?.map(({ subject }) => subject) ?? [];
+  if (candidate.target && subjects.length > 1)
+    candidate.target = { key: subjects.join(' '), subjects, ecosystem, popular: found.rank !== Infinity };
   const doubt = known || !candidate.target ? undefined : doubtAbout(ecosystem, name, catalog);
   return doubt ? { ...candidate, target: undefined, gap: { note: doubt } } : candidate;
 }

@@ -28,8 +28,8 @@ export interface Ecosystem {
   purl: {
     type: string;
     packageName(purl: Purl): string;
-    /** The names that the purl may mean, likeliest first. One is taken when it has records. */
-    otherNames?(purl: Purl): string[];
+    /** The packages that the purl may mean, likeliest first, each with all its names. The first with records is taken. */
+    readings?(purl: Purl): string[][];
   };
   /** The one spelling under which a package is stored. `name` has no white space around it. */
   canonicalName(name: string): string;

@@ -8,13 +8,16 @@ function modulePath({ namespace, name, subpath = '' }: Purl): string {
   return `${namespace}/${name}${/(^|\/)v\d+$/.test(subpath) ? `/${subpath}` : ''}`;
 }
 
-/** A subpath is a nested module or a package in the module. From v2 on, a module's path ends in its major version. */
-function otherNames(purl: Purl): string[] {
+/**
+ * A subpath is a nested module or a package in the module. From v2 on, a module's path should end in its major version.
+ * Some purls leave that out, and so do some projects and their advisories, so both paths count.
+ */
+function readings(purl: Purl): string[][] {
   const { namespace, name, subpath, version = '' } = purl;
   const path = modulePath(purl);
   const major = /^v?([2-9]|[1-9]\d+)\.[^+]*$/.exec(version)?.[1];
   const paths = subpath && namespace ? [`${namespace}/${name}/${subpath}`, path] : [path];
-  return paths.flatMap((other) => (major ? [`${other}/v${major}`, other] : [other]));
+  return paths.map((other) => (major ? [other, `${other}/v${major}`] : [other]));
 }
 
 export const go: Ecosystem = {
@@ -23,7 +26,7 @@ export const go: Ecosystem = {
   osvName: 'Go',
   otherNames: ['golang', 'gomod'],
   cpeTarget: 'go',
-  purl: { type: 'golang', packageName: modulePath, otherNames },
+  purl: { type: 'golang', packageName: modulePath, readings },
   // Case matters to Go, but a purl is written in lower case, and the advisories spell some modules both ways.
   canonicalName: (name) => name.toLowerCase(),
   answersBareNames: false,

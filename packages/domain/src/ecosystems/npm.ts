@@ -12,7 +12,7 @@ export const npm: Ecosystem = {
   osvName: 'npm',
   otherNames: ['npmjs', 'node', 'nodejs', 'javascript'],
   cpeTarget: 'node.js',
-  purl: { type: 'npm', packageName, otherNames: (purl) => [packageName(purl), packageName(purl).toLowerCase()] },
+  purl: { type: 'npm', packageName, readings: (purl) => [[packageName(purl)], [packageName(purl).toLowerCase()]] },
   // Names are case-sensitive: `JSONStream` and `jsonstream` are two packages.
   canonicalName: (name) => name,
   nameForm: { pattern: /^(@[\w.~-]+\/)?[\w.~'!()*-]+$/, example: '@babel/core' },

@@ -56,6 +56,8 @@ function compile(target: Target, records: SubjectRecords[], references: Referenc
 /** The compiled data of the packages and products that were asked about most recently, within a budget of memory. */
 export class PackageCache {
   private readonly byKey: LRUCache<string, Compiled>;
+  /** The keys of the packages that are known under several names, by each name's subject. */
+  private readonly jointKeys = new Map<string, Set<string>>();
 
   constructor(maxBytes: number) {
     this.byKey = new LRUCache({ maxSize: maxBytes });
@@ -69,7 +71,7 @@ export class PackageCache {
   forget(subject: string): void {
     const [kind, name] = splitSubject(subject);
     if (isDistro(kind) && name.startsWith(EVERY_RELEASE)) this.clear();
-    this.byKey.delete(subject);
+    for (const key of [subject, ...(this.jointKeys.get(subject) ?? [])]) this.byKey.delete(key);
     for (const slug of [name, ...slugsOf(subject)]) this.byKey.delete(productKey(slug));
   }
 
@@ -105,6 +107,8 @@ export class PackageCache {
         );
         const data = { ...compile(target, records, references), explained };
         this.byKey.set(target.key, data, { size });
+        for (const subject of ('ecosystem' in target && target.subjects) || [])
+          this.jointKeys.set(subject, (this.jointKeys.get(subject) ?? new Set<string>()).add(target.key));
         loaded.set(target.key, data);
       }
       return loaded;
