@@ -1,7 +1,9 @@
 import type { DistroId, EcosystemId } from '@assay/api';
+import { ECOSYSTEMS } from '../ecosystems/index.ts';
 import type { Claim } from '../incidents/claim.ts';
 import { compileIncidents, type Incidents } from '../incidents/supply-chain.ts';
 import type { Product } from '../names/products.ts';
+import { versionsIn } from '../ranges/span.ts';
 import { buildDistroIndex } from '../risk/distro-index.ts';
 import { buildPackageIndex } from '../risk/package-index.ts';
 import { buildProductIndex } from '../risk/product-index.ts';
@@ -44,12 +46,21 @@ function usualEdition(entries: AffectedEntry[]): string | undefined {
   );
 }
 
+/** The ids of the flaws for which a package's other names do not count. */
+function settledUnder(ecosystem: EcosystemId, entries: AffectedEntry[]): Set<string> {
+  const { settlesName } = ECOSYSTEMS[ecosystem].purl;
+  const settling = entries.filter(({ spans }) => spans.flatMap(versionsIn).some((bound) => settlesName?.(bound)));
+  return new Set(settling.flatMap(({ facts }) => idsOf(facts)));
+}
+
 export function compilePackageData(
   target: Target,
   records: SubjectRecords[],
   { exploited, epss }: Omit<Signals, 'nvd'>,
 ): PackageData {
-  const entries = records.flatMap((part) => part.entries);
+  const [first = [], ...others] = records.map((part) => part.entries);
+  const settled = 'ecosystem' in target && others.length > 0 ? settledUnder(target.ecosystem, first) : undefined;
+  const entries = [...first, ...others.flat().filter(({ facts }) => !idsOf(facts).some((id) => settled?.has(id)))];
   const nvd = new Map(records.flatMap((part) => part.nvd).map((facts) => [facts.id, facts]));
   const signals = { nvd: (cve: string) => nvd.get(cve), exploited, epss };
   // Another database's copy of a malware report may not say so in words that are recognised.

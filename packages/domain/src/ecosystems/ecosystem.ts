@@ -30,6 +30,8 @@ export interface Ecosystem {
     packageName(purl: Purl): string;
     /** The packages that the purl may mean, likeliest first, each with all its names. The first with records is taken. */
     readings?(purl: Purl): string[][];
+    /** Whether an advisory with this bound under the first of those names speaks for the others too. */
+    settlesName?: (bound: string) => boolean;
   };
   /** The one spelling under which a package is stored. `name` has no white space around it. */
   canonicalName(name: string): string;

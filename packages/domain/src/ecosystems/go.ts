@@ -20,13 +20,16 @@ function readings(purl: Purl): string[][] {
   return paths.map((other) => (major ? [other, `${other}/v${major}`] : [other]));
 }
 
+/** Go marks in this way the versions from v2 on that belong to the path without `/vN`. */
+const settlesName = (bound: string) => bound.endsWith('+incompatible');
+
 export const go: Ecosystem = {
   scheme: goVersions,
   versionHint: 'an exact module version such as v1.2.3',
   osvName: 'Go',
   otherNames: ['golang', 'gomod'],
   cpeTarget: 'go',
-  purl: { type: 'golang', packageName: modulePath, readings },
+  purl: { type: 'golang', packageName: modulePath, readings, settlesName },
   // Case matters to Go, but a purl is written in lower case, and the advisories spell some modules both ways.
   canonicalName: (name) => name.toLowerCase(),
   answersBareNames: false,
