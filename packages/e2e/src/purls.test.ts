@@ -37,6 +37,7 @@ describe('registries', () => {
     ]),
     osvRecord('GO-4', 'Go/stdlib', fixedIn('1.21.3'), { aliases: [C] }),
     osvRecord('GHSA-g', 'Go/example.com/acme/kit', fixedIn('1.0.0'), { aliases: [A] }),
+    osvRecord('GHSA-r', 'NuGet/Acme.Runtime.linux-x64', fixedIn('6.0.1'), { aliases: [A] }),
     osvRecord('GHSA-n', 'npm/lodash', fixedIn('4.17.21'), { aliases: [A] }),
     malware('MAL-1', 'npm/my-docs', []),
     malware('MAL-2', 'npm/lodash', ['4.18.0']),
@@ -59,7 +60,15 @@ describe('registries', () => {
     ['golang/example.com/acme/rest@v2.15.0', { cve_ids: [A] }],
     ['golang/example.com/acme/rest@v2.16.0', { verdict: 'allow' }],
     ['golang/example.com/acme/rest/v2@v2.16.0', { cve_ids: [A] }],
-    ['golang/example.com/acme/kit@v1.0.0#store', { cve_ids: [C] }],
+    ['golang/example.com/acme/kit@v1.0.0#store', { cve_ids: [A, C] }],
+    [
+      'golang/example.com/acme/kit/store@v1.1.0',
+      { verdict: 'allow', note: noting('package in example.com/acme/kit,') },
+    ],
+    ['golang/example.com/acme/kit/cmd/tool@v1.1.0?type=package', { cve_ids: [A] }],
+    ['golang/example.com/acme/kit/v2/store@v2.0.0?type=package', { cve_ids: [B] }],
+    ['nuget/runtimepack.Acme.Runtime.linux-x64@6.0.0', { product: 'Acme.Runtime.linux-x64', cve_ids: [A] }],
+    ['maven/p2.eclipse.plugin/org.acme.widget@1.9', { verdict: 'unknown', note: noting('not a whole Maven name') }],
     ['golang/example.com/acme/kit@v1.0.0#cmd/tool', { cve_ids: [A] }],
     ['golang/example.com/acme/other@(devel)', { verdict: 'unknown', reason: 'unrecognized_version' }],
     ['golang/std@go1.21.2', { product: 'stdlib', cve_ids: [C] }],
@@ -122,6 +131,8 @@ describe('distributions', () => {
     tracked(`DEBIAN-${B}`, 'Debian:12/zlib', UNFIXED, 'unimportant'),
     tracked(`DEBIAN-${C}`, 'Debian:12/tar', UNFIXED, 'not yet assigned'),
     osvRecord('DSA-1-1', 'Debian:10/zlib', fixedIn('1:1.1-1+deb10u1'), { related: [A, B] }),
+    osvRecord('DSA-2-1', 'Debian:12/linux', fixedIn('6.1.76-2'), { related: [A] }),
+    osvRecord('DLA-3-1', 'Debian:10/linux-5.10', fixedIn('5.10.9-2~deb10u1'), { related: [B] }),
     osvRecord('OWN-1', 'Debian/everywhere', fixedIn('2.0-1')),
     joined([
       osvRecord(`ALPINE-${A}`, 'Alpine:v3.18/busybox', fixedIn('1.36.1-r6')),
@@ -171,6 +182,7 @@ describe('distributions', () => {
     expect(rejecting('deb/debian/tar@1.34-1?distro=debian-12').verdict).toBe('allow');
   });
 
+  const SIGNED = 'linux-signed-amd64%406.1.76%2B1';
   const noRelease = (text) => ({ verdict: 'unknown', reason: 'unknown_release', note: noting(text) });
   test.each([
     ['deb/debian/zlib@1:1.3-1', noRelease('names no release')],
@@ -191,6 +203,15 @@ describe('distributions', () => {
     ['deb/debian/hello@latest?distro=debian-12', { verdict: 'unknown', reason: 'unrecognized_version' }],
     ['deb/debian/zlib1g@1:1.2-1?distro=debian-12', { verdict: 'unknown', note: noting('looks like a binary') }],
     ['deb/debian/tar-scripts@1.34-1?distro=debian-12', { verdict: 'unknown', note: noting('looks like a binary') }],
+    ['deb/debian/libc-bin@2.36-9?distro=debian-12', { verdict: 'unknown', note: noting('looks like a binary') }],
+    ['apk/alpine/ssl_client@1.36.1-r0?distro=3.18.0', { verdict: 'unknown', note: noting('looks like a binary') }],
+    ['deb/debian/hello@2.10-3?distro=debian-12', { note: noting('name only 3 of the packages of Debian 12') }],
+    ['deb/debian/zlib@1.2-1+deb12u1?distro=debian-12', { cve_ids: [A, B], note: noting('has no epoch') }],
+    [`deb/debian/linux-image-6.1.0-18-amd64@6.1.76-1?distro=debian-12&upstream=${SIGNED}`, { cve_ids: [A] }],
+    [`deb/debian/linux-image-6.1.0-18-amd64@6.1.76-2?distro=debian-12&upstream=${SIGNED}`, { verdict: 'allow' }],
+    ['deb/debian/linux-image-5.10@5.10.9-1?distro=debian-10&upstream=linux-signed-5.10-arm64', { cve_ids: [B] }],
+    ['deb/debian/linux-signed-amd64@6.1.76+1?distro=debian-12&arch=source', { verdict: 'unknown' }],
+    ['deb/debian/shim-signed@1.39+15.7-1?distro=debian-12', { verdict: 'unknown', note: noting('signed copy') }],
     ['deb/debian/libidn2@2.3-1?distro=debian-12&upstream=libidn2', { verdict: 'allow' }],
     ['deb/debian/everywhere@1.0-1?distro=debian-13', { advisory_ids: ['OWN-1'] }],
   ])('%s', (purl, expected) => expect(ask(purl)).toMatchObject(expected));
@@ -234,6 +255,7 @@ describe('Ubuntu', () => {
     ['netty@4.1-4ubuntu0.1~esm1?distro=jammy', [], []],
     ['openssl@3.0-1ubuntu1.1?distro=ubuntu-22.04', [], []],
     ['linux-realtime@5.15.0-8.8?distro=ubuntu-22.04', [A], [['subscription']]],
+    ['linux-image@5.15.0-8.8?distro=ubuntu-22.04&upstream=linux-signed-realtime', [A], [['subscription']]],
     ['wayland@1.0-1?distro=ubuntu-24.04', [B, C], [[], []]],
     ['tar@1.35-1?distro=ubuntu-25.10', [C], [['unimportant', 'no_fix']]],
   ])('%s has %j', (rest, cves, kinds) => {

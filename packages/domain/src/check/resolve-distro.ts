@@ -2,6 +2,7 @@
 import { TITLES } from '@assay/api';
 import type { Built, DistroPackage } from '../distros/purl.ts';
 import { distroSubject, EVERY_RELEASE } from '../distros/releases.ts';
+import { isSignedCopy, kernelBehind } from '../distros/signed.ts';
 import { DISTROS } from '../distros/table.ts';
 import { NO_DATA, type Candidate } from './candidate.ts';
 import type { Catalog } from './catalog.ts';
@@ -10,11 +11,15 @@ const MAX_QUOTED = 60;
 
 /** A shared library is named after its file, as libc6 and zlib1g are, and seldom after its source. */
 const LIBRARY = /^z?lib.*\d/;
+const PART = /[-_](libs?|bin|dev|devel|minimal|client|server)$/;
+
+/** Too few to be all that a release has. */
+const FEW_PACKAGES = 100;
 
 /** Whether a package looks built from a source of another name: a library, or a part such as openssh-server. */
 function looksBinary(name: string, hasAdvisories: (name: string) => boolean): boolean {
   const stems = [...name.matchAll(/-/g)].map(({ index }) => name.slice(0, index));
-  return LIBRARY.test(name) || [...stems, name.replace(/^lib/, '')].some(hasAdvisories);
+  return LIBRARY.test(name) || PART.test(name) || [...stems, name.replace(/^lib/, '')].some(hasAdvisories);
 }
 
 function withoutRelease({ distro, written }: DistroPackage): Candidate['gap'] {
@@ -39,7 +44,8 @@ export function resolveDistro(installed: DistroPackage, catalog: Catalog): Candi
 
   const subjectsOf = (name: string) => [release, EVERY_RELEASE].map((which) => distroSubject(distro, which, name));
   const hasAdvisories = (name: string) => subjectsOf(name).some((subject) => catalog.subjects.has(subject));
-  const built = namesBinaries && hasAdvisories(binary.name) ? binary : (source ?? binary);
+  const named = namesBinaries && hasAdvisories(binary.name) ? binary : (source ?? binary);
+  const built = hasAdvisories(named.name) ? named : (kernelBehind(named, binary) ?? named);
   const isListed = hasAdvisories(built.name);
   const candidate = lookingUp(built);
   const target = { key: distroSubject(distro, release, built.name), distro, subjects: subjectsOf(built.name) };
@@ -51,12 +57,20 @@ export function resolveDistro(installed: DistroPackage, catalog: Catalog): Candi
     const note = `The advisories that are loaded do not cover ${title} ${release}. Import newer ones, or use a release that they cover.`;
     return { ...partial, gap: { reason: 'unknown_release', note } };
   }
+  if (!isListed && isSignedCopy(built.name)) {
+    const note = `This is a signed copy of another package's build, and ${title} files its advisories under that one. Ask for that.`;
+    return { ...partial, gap: { note } };
+  }
   const isAssumed = !source && !isListed && !namesBinaries;
   if (isAssumed && looksBinary(built.name.toLowerCase(), hasAdvisories)) {
     const note = `${title} files advisories under source packages, and this looks like a binary one. Name its source in upstream, even if that is its own name.`;
     return { ...partial, gap: { note } };
   }
+  const listed = catalog.releases.packagesIn(distro, release);
   const caveats = [
+    !isListed &&
+      listed < FEW_PACKAGES &&
+      `The advisories that are loaded name only ${listed} of the packages of ${title} ${release}, so they may be a sample.`,
     isAssumed && 'The name is read as that of a source package. If it is built from another, name that in upstream.',
     DISTROS[distro].listsOnlyFixed(release) &&
       `${title} ${release} lists only the flaws that it has fixed, so unfixed ones are not reported.`,

@@ -42,6 +42,12 @@ function resolveInRegistry(ecosystem: EcosystemId, { name, purl, scope }: PurlRe
   const subjects = underNames?.map(({ subject }) => subject) ?? [];
   if (candidate.target && subjects.length > 1)
     candidate.target = { key: subjects.join(' '), subjects, ecosystem, popular: found.rank !== Infinity };
+  const parent = ECOSYSTEMS[ecosystem].purl
+    .parentsOf?.(name)
+    .map((other) => ({ name: other, found: findPackage(ecosystem, other, catalog) }))
+    .find((other) => other.found?.records && !subjects.includes(other.found.subject));
+  if (parent)
+    candidate.caveat = `The name is read as a module of its own. If it is a package in ${parent.name}, which has advisories, ask for that.`;
   const doubt = known || !candidate.target ? undefined : doubtAbout(ecosystem, name, catalog);
   return doubt ? { ...candidate, target: undefined, gap: { note: doubt } } : candidate;
 }

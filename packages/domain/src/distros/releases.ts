@@ -29,6 +29,8 @@ export class Releases {
     this.counts.set(distro, counts.set(release, (counts.get(release) ?? 0) + by));
   }
 
+  packagesIn = (distro: DistroId, release: string) => this.counts.get(distro)?.get(release) ?? 0;
+
   covered(distro: DistroId): string[] {
     const counts = [...(this.counts.get(distro) ?? [])].filter(([release]) => release !== EVERY_RELEASE);
     const least = Math.max(1, ...counts.map(([, count]) => count * MIN_SHARE));

@@ -32,6 +32,8 @@ export interface Ecosystem {
     readings?(purl: Purl): string[][];
     /** Whether an advisory with this bound under the first of those names speaks for the others too. */
     settlesName?: (bound: string) => boolean;
+    /** The packages of which a name may be only a part. */
+    parentsOf?: (name: string) => string[];
   };
   /** The one spelling under which a package is stored. `name` has no white space around it. */
   canonicalName(name: string): string;

@@ -8,16 +8,24 @@ function modulePath({ namespace, name, subpath = '' }: Purl): string {
   return `${namespace}/${name}${/(^|\/)v\d+$/.test(subpath) ? `/${subpath}` : ''}`;
 }
 
+/** The paths above one, nearest first. None is above a major version, which is another module. */
+function parentsOf(path: string): string[] {
+  const parts = path.split('/');
+  const shortest = Math.max(2, parts.findLastIndex((part) => /^v\d+$/.test(part)) + 1);
+  return parts.slice(shortest).map((_, at) => parts.slice(0, -at - 1).join('/'));
+}
+
 /**
- * A subpath is a nested module or a package in the module. From v2 on, a module's path should end in its major version.
- * Some purls leave that out, and so do some projects and their advisories, so both paths count.
+ * All of these count. A subpath is a nested module or a package in the module, and some advisories name a package. From
+ * v2 on, a module's path should end in its major version, but some purls leave that out, and so do some projects.
  */
 function readings(purl: Purl): string[][] {
-  const { namespace, name, subpath, version = '' } = purl;
+  const { namespace, name, subpath, version = '', qualifiers } = purl;
   const path = modulePath(purl);
   const major = /^v?([2-9]|[1-9]\d+)\.[^+]*$/.exec(version)?.[1];
-  const paths = subpath && namespace ? [`${namespace}/${name}/${subpath}`, path] : [path];
-  return paths.map((other) => (major ? [other, `${other}/v${major}`] : [other]));
+  const whole = subpath && namespace ? `${namespace}/${name}/${subpath}` : path;
+  const paths = new Set([path, whole, ...(qualifiers.get('type') === 'package' ? parentsOf(whole) : [])]);
+  return [[...paths].flatMap((other) => (major ? [other, `${other}/v${major}`] : [other]))];
 }
 
 /** Go marks in this way the versions from v2 on that belong to the path without `/vN`. */
@@ -29,7 +37,7 @@ export const go: Ecosystem = {
   osvName: 'Go',
   otherNames: ['golang', 'gomod'],
   cpeTarget: 'go',
-  purl: { type: 'golang', packageName: modulePath, readings, settlesName },
+  purl: { type: 'golang', packageName: modulePath, readings, settlesName, parentsOf },
   // Case matters to Go, but a purl is written in lower case, and the advisories spell some modules both ways.
   canonicalName: (name) => name.toLowerCase(),
   answersBareNames: false,

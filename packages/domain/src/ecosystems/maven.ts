@@ -13,7 +13,8 @@ export const maven: Ecosystem = {
   },
   canonicalName: (name) => name.toLowerCase(),
   answersBareNames: false,
-  nameForm: { pattern: /^[\w.+-]+:[\w.+-]+$/, example: 'org.apache.logging.log4j:log4j-core' },
+  // Eclipse's tools make up a group under `p2` for a bundle whose own they do not know.
+  nameForm: { pattern: /^(?!p2\.)[\w.+-]+:[\w.+-]+$/, example: 'org.apache.logging.log4j:log4j-core' },
   // For a jar without its POM, the artifact stands in for the group.
   guessedName: (name) => name.replace(/^.*:(.*)$/, '$1:$1'),
   example: {

@@ -7,7 +7,8 @@ export const nuget: Ecosystem = {
   osvName: 'NuGet',
   otherNames: ['dotnet', '.net'],
   cpeTarget: '.net',
-  purl: { type: 'nuget', packageName: ({ name }) => name },
+  // The deps.json of a self-contained program puts a prefix before its runtime's package.
+  purl: { type: 'nuget', packageName: ({ name }) => name.replace(/^runtimepack\./i, '') },
   canonicalName: (name) => name.toLowerCase(),
   nameForm: { pattern: /^[\p{L}\w.-]+$/u, example: 'Newtonsoft.Json' },
   answersBareNames: false,

@@ -9,6 +9,9 @@ import { groupVulnerabilities, type AffectedEntry, type Signals } from './vulner
 
 const MAX_LINES = 16;
 
+const NO_EPOCH =
+  'The version has no epoch, so it is older than every fix that has one. If the package has an epoch, give it.';
+
 function ignoringEpochs(scheme: Scheme): Scheme {
   const bare = (read: Scheme['parse']) => (text: string) => read(text.trim().replace(/^\d+:/, ''));
   return { parse: bare(scheme.parse), bound: bare(scheme.bound), ceiling: bare(scheme.ceiling) };
@@ -18,6 +21,8 @@ function ignoringEpochs(scheme: Scheme): Scheme {
 export function buildDistroIndex(distro: DistroId, entries: AffectedEntry[], signals: Signals): VersionIndex {
   const { scheme: exact, example } = DISTROS[distro];
   const known = groupVulnerabilities(entries, signals);
+  const fixes = entries.flatMap(({ spans }) => spans.flatMap(({ fixed }) => fixed ?? []));
+  const hasEpochs = fixes.some((fix) => /^0*[1-9]\d*:/.test(fix));
   const timelines = new Map<string, Timeline>();
 
   function timelineOf(modular: boolean, stream: string | undefined, scheme: Scheme): Timeline {
@@ -46,7 +51,8 @@ export function buildDistroIndex(distro: DistroId, entries: AffectedEntry[], sig
       // The stream is the caller's text, so their number is unbounded.
       if (timelines.size > MAX_LINES) timelines.clear();
       timelines.set(line, timeline);
-      return { timeline, segment: timeline.segmentOf(key) };
+      const lacksEpoch = hasEpochs && !epochUnknown && !version.includes(':');
+      return { timeline, segment: timeline.segmentOf(key), note: lacksEpoch ? NO_EPOCH : undefined };
     },
   };
 }
