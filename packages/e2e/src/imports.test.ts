@@ -211,6 +211,17 @@ describe('one stack, import after import', () => {
     expect(await cve()).toMatchObject({ description: before.description, cvss_vector: before.cvss_vector });
   });
 
+  test('a Go module with two paths follows a new advisory under either', async () => {
+    const records = (...paths) =>
+      paths.map((path, n) => osvRecord(`GO-2-${n}`, `Go/example.com/${path}`, ['introduced 0']));
+    const found = async () =>
+      (await stack.api.get('/v1/check?purl=pkg:golang/example.com/kit@v2.0.0')).body.advisory_ids.sort();
+    await load({ 'osv-other/kit.zip': records('kit', 'kit/v2') });
+    expect(await found()).toEqual(['GO-2-0', 'GO-2-1']);
+    await load({ 'osv-other/kit.zip': records('kit', 'kit/v2', 'kit/v2') });
+    expect(await found()).toEqual(['GO-2-0', 'GO-2-1', 'GO-2-2']);
+  });
+
   describe('a new feed during which ingest dies', () => {
     const check = async () => (await stack.api.check('acme:tool', '2.0')).verdict;
     /** Reading a pipe that nobody writes to never ends, so ingest is sure to be at that feed when it is killed. */
