@@ -6,9 +6,11 @@ import { parseArgs } from 'node:util';
 import { projectRoot } from '@assay/stack';
 import { releasedCheckout } from '@assay/testing';
 import { feedsFolder, typedPath } from './lib/options.ts';
+import { residentMb } from './lib/processes.ts';
 import { scoreboard } from './lib/scoreboard.ts';
 import { workload } from './lib/workload.ts';
 import { compareChecks, compareSboms } from './release/answers.ts';
+import { askAboutEveryPackage } from './release/every-package.ts';
 import { sideBySide } from './release/sides.ts';
 import { compareSpeed } from './release/speed.ts';
 import { variedChecks } from './release/varied-checks.ts';
@@ -26,7 +28,8 @@ const { values } = parseArgs({
   },
 });
 const chosen = (values.only ?? (values.against ? 'answers,speed' : 'speed')).split(',');
-if (chosen.some((part) => part !== 'answers' && part !== 'speed')) throw new Error('--only takes answers or speed');
+if (chosen.some((part) => !['answers', 'speed', 'ecosystems'].includes(part)))
+  throw new Error('--only takes answers, speed or ecosystems');
 
 const feeds = feedsFolder(values.feeds);
 const roots = { ours: projectRoot(), theirs: values.against ? typedPath(values.against) : await releasedCheckout() };
@@ -43,8 +46,13 @@ if (chosen.includes('answers')) {
     await compareSboms(sides, values.sboms ? typedPath(values.sboms) : resolve(feeds, '../sboms'), board);
   });
 }
-if (chosen.includes('speed')) {
-  const timing = { rounds: Number(values.rounds), seconds: Number(values.seconds) };
-  await sideBySide(roots, feeds, (sides) => compareSpeed(sides, draw, timing, board));
-}
+const timing = { rounds: Number(values.rounds), seconds: Number(values.seconds) };
+if (chosen.includes('speed'))
+  await sideBySide(roots, feeds, (sides) => compareSpeed(sides, draw.checks, timing, board));
+if (chosen.includes('ecosystems'))
+  await sideBySide(roots, feeds, async (sides) => {
+    board.figure('Packages asked about first', await askAboutEveryPackage(sides.ours, feeds), '');
+    await compareSpeed(sides, draw.npm, timing, board);
+    board.figure("This checkout's risk-query", residentMb(sides.ours.pids['risk-query'], 'VmHWM'), 'MB', ['<=', 1024]);
+  });
 process.exit(board.missed.length === 0 ? 0 : 1);

@@ -95,6 +95,7 @@ export async function workload(feeds: string) {
       Array.from({ length: count }, () => random.pick(ofAll)()).map((item) =>
         random.next() < 0.5 ? { ...item, ecosystem: undefined } : item,
       ),
+    npm: (count: number) => Array.from({ length: count }, () => random.pick([npm, npm, popular])()),
     packages: (count: number) => Array.from({ length: count }, () => random.pick(ofPackages)()),
   };
 }

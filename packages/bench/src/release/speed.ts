@@ -11,12 +11,12 @@ const WARM_UP_ROUNDS = 10;
 
 export async function compareSpeed(
   { ours, theirs }: Sides,
-  draw: Workload,
+  draw: Workload['checks'],
   { rounds, seconds }: { rounds: number; seconds: number },
   board: Scoreboard,
 ): Promise<void> {
-  const singles = () => singleRequests(draw.checks(12_000 * seconds));
-  const batches = () => batchRequests(draw.checks(100_000 * seconds));
+  const singles = () => singleRequests(draw(12_000 * seconds));
+  const batches = () => batchRequests(draw(100_000 * seconds));
   const inTurn = (times: number, requests: () => autocannon.Request[]) =>
     alternate(times, {
       ours: () => load(ours, requests(), CONNECTIONS, seconds),

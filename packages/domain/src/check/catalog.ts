@@ -24,7 +24,7 @@ export interface Catalog {
   subjects: ReadonlyMap<string, Records>;
   productNames: Pick<ProductNames, 'namesakes' | 'longerNames'>;
   registries: Record<EcosystemId, Registry>;
-  releases: Pick<Releases, 'covered'>;
+  releases: Pick<Releases, 'covered' | 'packagesIn'>;
   dataset: {
     /** The data is the built-in sample. */
     starter: boolean;
