@@ -5,6 +5,8 @@ import { expectCase, HARD_CASES } from './support/hard-cases.ts';
 import { idsIn, PURL_CASES, purlsAt } from './support/purl-cases.ts';
 import { smallFeeds } from './support/small-feeds.ts';
 
+/** The real feeds take minutes to import while another file's stack shares the cores. */
+const IMPORT_MS = 480_000;
 const npm = { ecosystem: 'npm' };
 const pypi = { ecosystem: 'pypi' };
 
@@ -19,7 +21,7 @@ describe.each([
     beforeAll(async () => {
       feeds = await feedsOf();
       stack = await testStack({ feeds, dataDir });
-    });
+    }, IMPORT_MS);
     afterAll(() => stack?.stop());
 
     test.each([
