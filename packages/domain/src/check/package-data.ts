@@ -46,11 +46,16 @@ function usualEdition(entries: AffectedEntry[]): string | undefined {
   );
 }
 
-/** The ids of the flaws for which a package's other names do not count. */
-function settledUnder(ecosystem: EcosystemId, entries: AffectedEntry[]): Set<string> {
-  const { settlesName } = ECOSYSTEMS[ecosystem].purl;
-  const settling = entries.filter(({ spans }) => spans.flatMap(versionsIn).some((bound) => settlesName?.(bound)));
-  return new Set(settling.flatMap(({ facts }) => idsOf(facts)));
+/** The entries under all of a target's subjects. A flaw that a package's first name settles does not count under its others. */
+function entriesOf(target: Target, records: SubjectRecords[]): AffectedEntry[] {
+  const parts = records.map((part) => part.entries);
+  const settlesName = 'ecosystem' in target && ECOSYSTEMS[target.ecosystem].purl.settlesName;
+  if (!settlesName || parts.length < 2) return parts.flat();
+
+  const [first = [], ...others] = parts;
+  const settling = first.filter(({ spans }) => spans.flatMap(versionsIn).some(settlesName));
+  const settled = new Set(settling.flatMap(({ facts }) => idsOf(facts)));
+  return [...first, ...others.flat().filter(({ facts }) => !idsOf(facts).some((id) => settled.has(id)))];
 }
 
 export function compilePackageData(
@@ -58,9 +63,7 @@ export function compilePackageData(
   records: SubjectRecords[],
   { exploited, epss }: Omit<Signals, 'nvd'>,
 ): PackageData {
-  const [first = [], ...others] = records.map((part) => part.entries);
-  const settled = 'ecosystem' in target && others.length > 0 ? settledUnder(target.ecosystem, first) : undefined;
-  const entries = [...first, ...others.flat().filter(({ facts }) => !idsOf(facts).some((id) => settled?.has(id)))];
+  const entries = entriesOf(target, records);
   const nvd = new Map(records.flatMap((part) => part.nvd).map((facts) => [facts.id, facts]));
   const signals = { nvd: (cve: string) => nvd.get(cve), exploited, epss };
   // Another database's copy of a malware report may not say so in words that are recognised.

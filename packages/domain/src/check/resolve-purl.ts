@@ -27,6 +27,14 @@ function doubtAbout(ecosystem: EcosystemId, name: string, catalog: Catalog): str
   return whole && `The name looks like a generator's guess. If it is ${whole}, which has advisories, ask for that.`;
 }
 
+/** The nearest package above a name that has records, and whose subject is not among those `judged`. */
+function unjudgedParent(ecosystem: EcosystemId, name: string, judged: string[], catalog: Catalog): string | undefined {
+  return ECOSYSTEMS[ecosystem].purl.parentsOf?.(name).find((parent) => {
+    const found = findPackage(ecosystem, parent, catalog);
+    return found?.records && !judged.includes(found.subject);
+  });
+}
+
 function resolveInRegistry(ecosystem: EcosystemId, { name, purl, scope }: PurlRequest, catalog: Catalog): Candidate {
   const readings = ECOSYSTEMS[ecosystem].purl.readings?.(purl) ?? [[name]];
   const underNames = readings
@@ -42,12 +50,9 @@ function resolveInRegistry(ecosystem: EcosystemId, { name, purl, scope }: PurlRe
   const subjects = underNames?.map(({ subject }) => subject) ?? [];
   if (candidate.target && subjects.length > 1)
     candidate.target = { key: subjects.join(' '), subjects, ecosystem, popular: found.rank !== Infinity };
-  const parent = ECOSYSTEMS[ecosystem].purl
-    .parentsOf?.(name)
-    .map((other) => ({ name: other, found: findPackage(ecosystem, other, catalog) }))
-    .find((other) => other.found?.records && !subjects.includes(other.found.subject));
+  const parent = unjudgedParent(ecosystem, name, subjects, catalog);
   if (parent)
-    candidate.caveat = `The name is read as a module of its own. If it is a package in ${parent.name}, which has advisories, ask for that.`;
+    candidate.caveat = `The name is read as a module of its own. If it is a package in ${parent}, which has advisories, ask for that.`;
   const doubt = known || !candidate.target ? undefined : doubtAbout(ecosystem, name, catalog);
   return doubt ? { ...candidate, target: undefined, gap: { note: doubt } } : candidate;
 }
