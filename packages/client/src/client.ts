@@ -82,10 +82,10 @@ export function createClient({ url, apiKey, fetch = globalThis.fetch }: Options)
     call,
 
     /** Checks any number of components, in as many requests as that takes. Returns a row for each, in order. */
-    async checkComponents(components: Component[]): Promise<SbomRow[]> {
+    async checkComponents(components: Component[], { include }: { include?: 'cves' } = {}): Promise<SbomRow[]> {
       const rows: SbomRow[] = [];
       for (const upload of splitIntoSboms(components))
-        rows.push(...(await call('checkSbom', { query: { coverage: 'all' }, upload })).results);
+        rows.push(...(await call('checkSbom', { query: { coverage: 'all', include }, upload })).results);
       if (rows.length !== components.length)
         throw new Error(`The server answered for ${rows.length} of ${components.length} components`);
       return rows;

@@ -1,6 +1,6 @@
 import { describeProblems } from '@assay/api';
 import { z } from 'zod';
-import type { Inventory } from './inventory.ts';
+type Inventory = { components: object[]; unchecked: object[] };
 
 const Entry = z.object({
   name: z.string().optional(),

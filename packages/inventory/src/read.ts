@@ -1,30 +1,43 @@
-import { gunzipSync } from 'node:zlib';
-import { decodeText } from '@assay/text';
+// Decides which format a file is in, and reads it.
+import { FileFault } from './fault.ts';
 import type { Inventory } from './inventory.ts';
-import { readPackageLock } from './package-lock.ts';
-import { readRequirements } from './requirements.ts';
-import { readWholeSbom } from './sbom/read.ts';
+import type { Format } from './locks/format.ts';
+import { FORMATS } from './locks/index.ts';
+import { listLock } from './locks/list.ts';
+import { listSbom } from './sbom/list.ts';
+import { HEAD_CHARS, sourceOf, type Neighbours, type Source } from './source.ts';
+import { MAX_PACKAGES, pastLimit, requireBoundedText } from './syntax/limits.ts';
+import { lineFinder } from './syntax/lines.ts';
 
-const MAX_INFLATED_BYTES = 400 * 1024 * 1024;
+const CONFLICT = /^<{7}(?: |$)/m;
 
-function parse(text: string, what: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (cause) {
-    throw new Error(`${what} is not valid JSON`, { cause });
-  }
+export const formatNamed = (path: string) => FORMATS.find(({ fileName }) => fileName.test(path.replace(/\.gz$/i, '')));
+
+/** The format that the content is in. That of the file's name is tried first. */
+export function formatIn(source: Source): Format | undefined {
+  const [named, head] = [formatNamed(source.path), source.text.slice(0, HEAD_CHARS)];
+  return [...(named ? [named] : []), ...FORMATS].find(
+    ({ marker, recognises }) => recognises?.(source) ?? (!source.isJson && marker.test(head)),
+  );
 }
 
-export function readInventory(bytes: Buffer): Inventory {
-  const zipped = bytes[0] === 0x1f && bytes[1] === 0x8b;
-  const text = decodeText(zipped ? gunzipSync(bytes, { maxOutputLength: MAX_INFLATED_BYTES }) : bytes);
-  if (text.trim() === '') throw new Error('it is empty');
-  if (/^\s*</.test(text)) throw new Error('XML is not supported. Write the SBOM as JSON');
-  if (!/^\s*[{[]/.test(text) || /^\s*\[+[a-z]/.test(text)) return readRequirements(text);
+export function readSource(source: Source): Inventory {
+  const { text, path, isJson } = source;
+  if (!isJson) requireBoundedText(text);
+  const conflict = CONFLICT.exec(text);
+  if (conflict) throw new FileFault('it has an unresolved merge conflict', lineFinder(text)(conflict.index));
+  if (/^\s*</.test(text)) throw new FileFault('XML is not supported. Write the SBOM as JSON');
 
-  const json = parse(text, 'it');
-  if (typeof json === 'object' && json && 'lockfileVersion' in json) return readPackageLock(json, text);
-  const accepted = { cycloneDx17: true, spdx: true, maxComponents: Infinity };
-  const { components } = readWholeSbom(json, accepted, (inner) => parse(inner, 'what it wraps'));
-  return { components, unchecked: [] };
+  const format = formatIn(source) ?? (isJson ? undefined : (formatNamed(path) ?? formatNamed('requirements.txt')));
+  if (!format) return listSbom(source);
+  const lock = format.read(source);
+  if (lock.entries.length > MAX_PACKAGES) throw pastLimit('has more', MAX_PACKAGES, 'packages');
+  return listLock(format, lock);
+}
+
+/** What a lock file or an SBOM lists. Throws FileFault. */
+export function readInventory(bytes: Uint8Array, path?: string, neighbours?: Neighbours): Inventory {
+  const source = sourceOf(bytes, path, neighbours);
+  if (source.text.trim() === '') throw new FileFault('it is empty', 1);
+  return readSource(source);
 }

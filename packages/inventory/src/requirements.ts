@@ -1,4 +1,4 @@
-import type { Inventory } from './inventory.ts';
+type Inventory = { components: object[]; unchecked: object[] };
 
 const NAME = String.raw`([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*`;
 const PINNED = new RegExp(String.raw`^${NAME}\(?\s*===?\s*([\w.!+-]+)\s*\)?$`);

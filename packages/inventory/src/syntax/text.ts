@@ -1,0 +1,20 @@
+import { gunzipSync } from 'node:zlib';
+import { decodeText, messageOf } from '@assay/text';
+import { FileFault } from '../fault.ts';
+import { MAX_FILE_BYTES, tooLarge } from './limits.ts';
+
+export const isGzip = (bytes: Uint8Array) => bytes[0] === 0x1f && bytes[1] === 0x8b;
+
+function inflate(bytes: Uint8Array): Uint8Array {
+  try {
+    return gunzipSync(bytes, { maxOutputLength: MAX_FILE_BYTES });
+  } catch (error) {
+    throw error instanceof RangeError ? tooLarge() : new FileFault(`it is not valid gzip: ${messageOf(error)}`);
+  }
+}
+
+/** A file's text, inflated, and with one kind of line end. */
+export function textOfFile(bytes: Uint8Array): string {
+  if (bytes.length > MAX_FILE_BYTES) throw tooLarge();
+  return decodeText(isGzip(bytes) ? inflate(bytes) : bytes).replace(/\r\n?/g, '\n');
+}
