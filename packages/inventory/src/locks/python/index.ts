@@ -1,3 +1,4 @@
 import type { Format } from '../format.ts';
+import { REQUIREMENTS } from './requirements.ts';
 
-export const PYTHON: Format[] = [];
+export const PYTHON: Format[] = [REQUIREMENTS];
