@@ -3,10 +3,16 @@
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
+/** The gate has a bundle of its own, with its libraries in it, which the `assay` command loads from where it is. */
+const GATE = { '@assay/cli': '../../cli/dist/index.js', '@assay/cli/main': '../../cli/dist/main.js' };
+
 const thirdPartyStaysExternal = {
   name: 'external',
   setup(bundler) {
-    bundler.onResolve({ filter: /^[^./]/ }, ({ path }) => (path.startsWith('@assay/') ? null : { external: true }));
+    bundler.onResolve({ filter: /^[^./]/ }, ({ path }) => {
+      if (Object.hasOwn(GATE, path)) return { path: GATE[path], external: true };
+      return path.startsWith('@assay/') ? null : { external: true };
+    });
   },
 };
 

@@ -1,7 +1,6 @@
 #!/usr/bin/env node
-import { ADMIN_COMMANDS } from '@assay/admin';
-import { addGate } from '@assay/cli';
-import { addUp } from '@assay/stack';
-import { runProgram } from '@assay/terminal';
+// The gate runs in every build, so it starts without the operators' commands and their libraries.
+const GATE_COMMANDS = ['check', 'scan', 'init', 'mcp'];
 
-await runProgram(addUp, addGate, ...ADMIN_COMMANDS);
+const command = process.argv.slice(2).find((word) => !word.startsWith('-')) ?? '';
+await (GATE_COMMANDS.includes(command) ? import('@assay/cli/main') : import('./every-command.ts'));

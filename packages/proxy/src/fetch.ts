@@ -23,7 +23,7 @@ export function proxiedFetch(env = process.env): (url: string | URL, init?: Requ
   let proxied: Dispatcher | undefined;
   return async (url, init) => {
     // Node's own fetch is another version of undici, and need not take this version's agents.
-    const undici = await import('undici');
+    const { default: undici } = await import('undici');
     const dispatcher = LOOPBACK.test(new URL(url).hostname)
       ? (direct ??= new undici.Agent())
       : (proxied ??= new undici.EnvHttpProxyAgent({
