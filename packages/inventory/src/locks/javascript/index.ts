@@ -1,3 +1,4 @@
 import type { Format } from '../format.ts';
+import { NPM } from './npm.ts';
 
-export const JAVASCRIPT: Format[] = [];
+export const JAVASCRIPT: Format[] = [NPM];
