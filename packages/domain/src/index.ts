@@ -16,7 +16,7 @@ export { distroSubject, EVERY_RELEASE, Releases, splitRelease } from './distros/
 export { withStreams } from './distros/modules.ts';
 export { DISTROS } from './distros/table.ts';
 export { UNIMPORTANT } from './risk/minor.ts';
-export { ECOSYSTEMS, perEcosystem } from './ecosystems/index.ts';
+export { ecosystemOfPurl, ECOSYSTEMS, perEcosystem } from './ecosystems/index.ts';
 export { ecosystemOfOsv, isDistro, osvFeed, osvNameOf, perAnyEcosystem } from './ecosystems/osv-names.ts';
 export { describeAdvisory, type StoredAdvisory } from './risk/advisory.ts';
 export { assess, type Assessment } from './risk/assess.ts';

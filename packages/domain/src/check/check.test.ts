@@ -8,7 +8,7 @@ import { ProductNames } from '../names/namesakes.ts';
 import { splitSubject } from '../names/packages.ts';
 import { check } from './check.ts';
 import { evaluate } from './evaluate.ts';
-import { API_POLICY, judge } from './judge.ts';
+import { judge } from './judge.ts';
 import { compilePackageData, subjectsOf } from './package-data.ts';
 import { resolve } from './resolve.ts';
 
@@ -163,34 +163,7 @@ describe('judge', () => {
     ['no-such-name', '1.0.0', {}, 'unknown', 'not_covered'],
     ['widget', '3.1.0', {}, 'allow', 'clear'],
   ])('%s %s with the dataset %j is %s by %s', (name, version, options, verdict, rule) => {
-    expect(judge(evaluation(name, version, options), API_POLICY, NOW)).toEqual({ verdict, rule, accepted: [] });
-  });
-
-  test('a stricter policy blocks what the API warns of', () => {
-    expect(judge(evaluation('widget', '2.0.0'), { blockFrom: 'low', exceptions: [] }, NOW).verdict).toBe('block');
-  });
-
-  const excepting = (ids, expires = new Date(NOW.getTime() + 1)) => ({
-    ...API_POLICY,
-    exceptions: ids.map((id) => ({ id, expires })),
-  });
-
-  test.each([
-    [['GHSA-high'], 'warn', ['CVE-2024-0001']],
-    [['CVE-2024-0001', 'GHSA-low'], 'allow', ['CVE-2024-0001', 'GHSA-low']],
-    [['GHSA-other'], 'block', []],
-  ])('exceptions for %j give %s', (ids, verdict, accepted) => {
-    const judgement = judge(evaluation('widget', '1.0.0'), excepting(ids), NOW);
-    expect([judgement.verdict, judgement.accepted.map(({ vulnerability }) => vulnerability.id)]).toEqual([
-      verdict,
-      accepted,
-    ]);
-  });
-
-  test('an exception ends at its time, and does not make up for incomplete data', () => {
-    const ids = ['GHSA-high', 'GHSA-low'];
-    expect(judge(evaluation('widget', '1.0.0'), excepting(ids, NOW), NOW).verdict).toBe('block');
-    expect(judge(evaluation('widget', '1.0.0', { starter: true }), excepting(ids), NOW).verdict).toBe('unknown');
+    expect(judge(evaluation(name, version, options))).toEqual({ verdict, rule });
   });
 });
 

@@ -5,7 +5,7 @@ import { joinNotes } from '../risk/version-index.ts';
 import { isPrinted } from '../versions/printed.ts';
 import { chooseProduct, chooseRegistry, findRivals, type Evaluate, type LoadedCandidate } from './choose.ts';
 import { evaluate } from './evaluate.ts';
-import { API_POLICY, judge } from './judge.ts';
+import { judge } from './judge.ts';
 import { BEHIND_NOTE, noteFor } from './notes.ts';
 import type { CheckRequest } from './request.ts';
 import { toResult, type Provenance } from './result.ts';
@@ -51,7 +51,7 @@ export function checkBriefly(request: CheckRequest, candidates: LoadedCandidate[
   const { candidate, evaluation } = settle(request, candidates, (loaded) =>
     evaluate(loaded.candidate, request.version, loaded.data, context.assessSegment),
   );
-  const { verdict, rule } = judge(evaluation, API_POLICY, context.now);
+  const { verdict, rule } = judge(evaluation);
   const note = noteFor(request, candidate, evaluation, rule, context.dataset.starter);
   const outcome =
     verdict === 'allow' && context.behind

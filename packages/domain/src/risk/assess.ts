@@ -110,7 +110,7 @@ function authenticationRequired(vulnerabilities: Vulnerability[]): boolean | nul
 
 const highest = (values: number[]) => (values.length > 0 ? values.reduce((a, b) => Math.max(a, b)) : null);
 
-export const worstState = (findings: Finding[]): RiskState =>
+const worstState = (findings: Finding[]): RiskState =>
   RiskState.options.find((state) => findings.some(({ vulnerability }) => vulnerability.state === state)) ?? 'none';
 
 interface Malware {
