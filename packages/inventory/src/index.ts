@@ -1,5 +1,15 @@
-export type { Inventory } from './inventory.ts';
-export { readInventory } from './read.ts';
+export { FileFault } from './fault.ts';
+export { mayList, readFound } from './found.ts';
+export type { Inventory, Origin, Placement, Project } from './inventory.ts';
+export { manifestNamed } from './manifests.ts';
+export { purlOf } from './locks/list.ts';
+export { formatNamed, readInventory } from './read.ts';
 export type { Sbom } from './sbom/flatten.ts';
 export { SbomFault } from './sbom/json.ts';
 export { readSbom, readWholeSbom } from './sbom/read.ts';
+export { HEAD_CHARS, type Neighbours } from './source.ts';
+export { shaped, type Document } from './syntax/document.ts';
+export { parseJson } from './syntax/json.ts';
+export { jsonExcess, MAX_FILE_BYTES, MAX_JSON_DEPTH, tooLarge } from './syntax/limits.ts';
+export { isGzip, textOfFile } from './syntax/text.ts';
+export { parseYaml } from './syntax/yaml.ts';

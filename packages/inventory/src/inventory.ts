@@ -1,4 +1,4 @@
-import type { Component } from '@assay/api';
+import type { Component, EcosystemId } from '@assay/api';
 
 /** Where a package stands in a project. A field is missing when the file does not tell. */
 export interface Placement {
@@ -43,6 +43,8 @@ export interface Project {
 /** What a file lists. */
 export interface Inventory {
   format: string;
+  /** Missing for an SBOM, which may hold any. */
+  ecosystem?: EcosystemId;
   components: (Component & Placement)[];
   unchecked: Unchecked[];
   projects: Project[];

@@ -5,6 +5,7 @@ import type { Format } from './locks/format.ts';
 import { FORMATS } from './locks/index.ts';
 import { listLock } from './locks/list.ts';
 import { listSbom } from './sbom/list.ts';
+import { holdsSbom } from './sbom/unwrap.ts';
 import { HEAD_CHARS, sourceOf, type Neighbours, type Source } from './source.ts';
 import { MAX_PACKAGES, pastLimit, requireBoundedText } from './syntax/limits.ts';
 import { lineFinder } from './syntax/lines.ts';
@@ -23,12 +24,15 @@ export function formatIn(source: Source): Format | undefined {
 
 export function readSource(source: Source): Inventory {
   const { text, path, isJson } = source;
+  if (text.trim() === '') throw new FileFault('it is empty', 1);
   if (!isJson) requireBoundedText(text);
   const conflict = CONFLICT.exec(text);
   if (conflict) throw new FileFault('it has an unresolved merge conflict', lineFinder(text)(conflict.index));
   if (/^\s*</.test(text)) throw new FileFault('XML is not supported. Write the SBOM as JSON');
 
-  const format = formatIn(source) ?? (isJson ? undefined : (formatNamed(path) ?? formatNamed('requirements.txt')));
+  // A file that nothing recognises gets the error of the format that its name promises.
+  const expected = () => formatNamed(path) ?? (isJson ? undefined : formatNamed('requirements.txt'));
+  const format = formatIn(source) ?? (isJson && holdsSbom(source.json().value) ? undefined : expected());
   if (!format) return listSbom(source);
   const lock = format.read(source);
   if (lock.entries.length > MAX_PACKAGES) throw pastLimit('has more', MAX_PACKAGES, 'packages');
@@ -36,8 +40,5 @@ export function readSource(source: Source): Inventory {
 }
 
 /** What a lock file or an SBOM lists. Throws FileFault. */
-export function readInventory(bytes: Uint8Array, path?: string, neighbours?: Neighbours): Inventory {
-  const source = sourceOf(bytes, path, neighbours);
-  if (source.text.trim() === '') throw new FileFault('it is empty', 1);
-  return readSource(source);
-}
+export const readInventory = (bytes: Uint8Array, path?: string, neighbours?: Neighbours) =>
+  readSource(sourceOf(bytes, path, neighbours));

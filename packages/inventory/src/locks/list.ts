@@ -17,7 +17,7 @@ const PURL_TYPES: Record<EcosystemId, string> = {
 
 const encoded = (text: string) => encodeURIComponent(text.replace(/\p{Cs}/gu, '\uFFFD'));
 
-function purlOf(ecosystem: EcosystemId, name: string, version?: string): string {
+export function purlOf(ecosystem: EcosystemId, name: string, version?: string): string {
   const path = name.split(ecosystem === 'maven' ? ':' : '/').map(encoded);
   return `pkg:${PURL_TYPES[ecosystem]}/${path.join('/')}${version ? `@${encoded(version)}` : ''}`;
 }
@@ -69,6 +69,7 @@ export function listLock({ id, ecosystem }: Format, lock: Lock): Inventory {
   }
   return {
     format: id,
+    ecosystem,
     components: [...components.values()],
     unchecked,
     projects: (lock.projects ?? []).map((project) => ({

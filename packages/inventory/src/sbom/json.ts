@@ -3,6 +3,8 @@ export class SbomFault extends Error {
   constructor(
     message: string,
     readonly tooLarge = false,
+    /** The object and the steps from it that lead to the fault. */
+    readonly at?: [owner: Json, ...steps: (string | number)[]],
   ) {
     super(message);
   }
@@ -18,9 +20,10 @@ export const quoted = (value: unknown) => JSON.stringify(textOf(value).slice(0, 
 export function objectsIn(owner: Json, field: string): Json[] {
   const list = owner[field] ?? [];
   const where = `"${field}"${textOf(owner.name) && ` of ${quoted(owner.name)}`}`;
-  if (!Array.isArray(list)) throw new SbomFault(`${where} must be an array.`);
+  if (!Array.isArray(list)) throw new SbomFault(`${where} must be an array.`, false, [owner, field]);
   const stray = list.findIndex((item) => !isObject(item));
-  if (stray >= 0) throw new SbomFault(`Entry ${stray + 1} in ${where} must be an object.`);
+  if (stray >= 0)
+    throw new SbomFault(`Entry ${stray + 1} in ${where} must be an object.`, false, [owner, field, stray]);
   return list as Json[];
 }
 

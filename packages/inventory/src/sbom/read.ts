@@ -12,7 +12,7 @@ export function readSbom(json: unknown, accepted: Accepted): Sbom {
   return { specVersion, components };
 }
 
-function withContexts(flattened: Flattened): Component[] {
+export function withContexts(flattened: Flattened): Component[] {
   const contexts = flattened.format === 'SPDX' ? spdxContexts(flattened) : cycloneDxContexts(flattened);
   return flattened.components.map((component, at) => ({ ...component, context: bounded(contexts[at] ?? {}) }));
 }
@@ -20,8 +20,8 @@ function withContexts(flattened: Flattened): Component[] {
 const countedIn = ({ format, document: { metadata }, components }: Flattened) =>
   components.length - (format === 'CycloneDX' && isObject(metadata) && metadata.component ? 1 : 0);
 
-/** The components of a document, or of all that it wraps, with their contexts. Throws SbomFault, and what `parse` does. */
-export function readWholeSbom(json: unknown, accepted: Accepted, parse: Parse): Sbom {
+/** A document, or all that it wraps. Throws SbomFault, and what `parse` does. */
+export function flattenAll(json: unknown, accepted: Accepted, parse: Parse): Flattened[] {
   const documents: Flattened[] = [];
   let count = 0;
   for (const inner of unwrap(json, parse)) {
@@ -31,5 +31,11 @@ export function readWholeSbom(json: unknown, accepted: Accepted, parse: Parse): 
     if (count > accepted.maxComponents) throw tooMany(accepted.maxComponents);
     documents.push(flattened);
   }
+  return documents;
+}
+
+/** The components of a document, or of all that it wraps, with their contexts. Throws as `flattenAll` does. */
+export function readWholeSbom(json: unknown, accepted: Accepted, parse: Parse): Sbom {
+  const documents = flattenAll(json, accepted, parse);
   return { specVersion: documents[0]?.specVersion ?? '', components: documents.flatMap(withContexts) };
 }

@@ -18,7 +18,7 @@ const INVERSES = new Map([
 type Relationship = Record<'type' | 'from' | 'to' | 'comment', string>;
 
 /** One of an inverse type is turned around. */
-function relationshipOf({ spdxElementId, relationshipType, relatedSpdxElement, comment }: Json): Relationship {
+export function relationshipOf({ spdxElementId, relationshipType, relatedSpdxElement, comment }: Json): Relationship {
   const [from, type, to] = [textOf(spdxElementId), textOf(relationshipType), textOf(relatedSpdxElement)];
   const inverse = INVERSES.get(type);
   return { comment: textOf(comment), ...(inverse ? { type: inverse, from: to, to: from } : { type, from, to }) };

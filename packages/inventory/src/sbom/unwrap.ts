@@ -1,6 +1,6 @@
 // Finds the SBOMs in an attestation, or in what `docker buildx imagetools inspect` prints. No signature is verified.
 import { decodeText } from '@assay/text';
-import { isObject, objectsIn, quoted, SbomFault, type Json } from './json.ts';
+import { isObject, objectsIn, quoted, SbomFault, textOf, type Json } from './json.ts';
 
 export type Parse = (text: string) => unknown;
 
@@ -10,6 +10,7 @@ const PLATFORM = /^[a-z\d]+\/[\w./-]+$/;
 
 const isSbom = (json: Json) => 'bomFormat' in json || 'spdxVersion' in json || isObject(json.sbom);
 const isBuildx = (json: unknown): json is Json => isObject(json) && ('SPDX' in json || 'AdditionalSPDXs' in json);
+const holdsSpdx = (json: unknown) => isBuildx(json) && isObject(json.SPDX) && isSbom(json.SPDX);
 
 /** Before version 2, cosign put the document under `Data`. Either place may hold it as text. */
 function predicateOf({ predicate, predicateType }: Json, parse: Parse): Json {
@@ -43,4 +44,13 @@ export function* unwrap(json: unknown, parse: Parse, depth = 0): Iterable<unknow
   if (!contents) yield json;
   else if (depth === MAX_WRAPPERS) throw new SbomFault(`The SBOM is inside more than ${MAX_WRAPPERS} wrappers.`, true);
   else for (const inner of contents) yield* unwrap(inner, parse, depth + 1);
+}
+
+/** Whether JSON says that it is an SBOM, or a wrapper of one. It may still turn out to be unreadable. */
+export function holdsSbom(json: unknown): boolean {
+  if (!isObject(json)) return false;
+  const isAttested = /spdx|cyclonedx/i.test(textOf(json.predicateType));
+  const isGitHubExport = isObject(json.sbom) && 'spdxVersion' in json.sbom;
+  const isBare = 'bomFormat' in json || 'spdxVersion' in json;
+  return isBare || isGitHubExport || isAttested || [json, ...Object.values(json)].some(holdsSpdx);
 }

@@ -1,0 +1,43 @@
+// Which of the files that are found in a folder are lock files or SBOMs.
+import { decodeText } from '@assay/text';
+import type { Inventory } from './inventory.ts';
+import { FORMATS } from './locks/index.ts';
+import { formatIn, formatNamed, readSource } from './read.ts';
+import { isObject } from './sbom/json.ts';
+import { holdsSbom } from './sbom/unwrap.ts';
+import { sourceOf, type Neighbours, type Source } from './source.ts';
+
+const SBOM_NAME = /(^|[/._-])(s?bom|cdx|cyclonedx|spdx)\.json(\.gz)?$/i;
+const SBOM_MARKER = /"(bomFormat|spdxVersion|SPDXID)"\s*:|"predicateType"\s*:\s*"[^"]{0,99}(spdx|cyclonedx)/i;
+/** The endings of the files whose content is looked at. */
+const MAY_LIST = /\.(json|lock|lockfile|ya?ml|toml|txt|mod|pip|cdx|spdx|sbom|json\.gz|lock\.gz)$/i;
+
+const isNamed = (path: string) => formatNamed(path) !== undefined || SBOM_NAME.test(path);
+
+/** Whether a file is worth reading whole. `peek` gives its start, inflated. */
+export function mayList(path: string, peek: () => Uint8Array): boolean {
+  if (isNamed(path)) return true;
+  if (!MAY_LIST.test(path)) return false;
+  const head = decodeText(peek()).replace(/\r\n?/g, '\n');
+  return SBOM_MARKER.test(head) || FORMATS.some(({ marker }) => marker.test(head));
+}
+
+/** A CycloneDX document that only makes statements about vulnerabilities. */
+const isVex = (json: unknown) => isObject(json) && 'vulnerabilities' in json && !('components' in json);
+
+function isInventory(source: Source): boolean {
+  if (formatNamed(source.path) ?? formatIn(source)) return true;
+  const json = source.isJson || SBOM_NAME.test(source.path) ? source.json().value : undefined;
+  return (holdsSbom(json) || SBOM_NAME.test(source.path)) && !isVex(json);
+}
+
+/**
+ * Reads a file that `mayList` picked. Undefined when it turns out to be something else. Throws FileFault for one that is
+ * damaged.
+ */
+export function readFound(bytes: Uint8Array, path: string, neighbours: Neighbours): Inventory | undefined {
+  const source = sourceOf(bytes, path, neighbours);
+  // No package manager writes an empty lock file, but people do leave requirements empty.
+  if (source.text.trim() === '' && formatNamed(path) === formatNamed('requirements.txt')) return undefined;
+  return isInventory(source) ? readSource(source) : undefined;
+}
