@@ -2,13 +2,11 @@
 import { TITLES, RiskState, type CheckResult, type CveDetail } from '@assay/api';
 import { table } from '@assay/terminal';
 import { printable } from '@assay/text';
+import { shorten, some } from './report/words.ts';
 
 const MAX_SUMMARY = 70;
 const MAX_VERSIONS = 12;
 const MAX_UNCONFIRMED = 3;
-
-const some = (items: string[], limit: number) =>
-  items.slice(0, limit).join(', ') + (items.length > limit ? ` and ${items.length - limit} more` : '');
 
 type Finding = Omit<CveDetail, 'cve_id'> & { id: string };
 
@@ -20,9 +18,6 @@ const findingsOf = ({ cves, advisories = [] }: CheckResult): Finding[] =>
   [...(cves ?? []).map((cve) => ({ ...cve, id: cve.cve_id })), ...advisories].sort(worstFirst);
 
 const conditionsOf = ({ conditions = [] }: Finding) => conditions.map(({ text }) => text);
-
-export const shorten = (text: string, length: number) =>
-  text.length > length ? `${text.slice(0, length - 1)}…` : text;
 
 function evidence(findings: Finding[]): string {
   const rows = findings.map((finding) => {

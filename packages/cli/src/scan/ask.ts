@@ -1,0 +1,95 @@
+// Asks the server about each package once, however many files list it.
+import { EcosystemId, parsePurl, type Component, type SbomRow } from '@assay/api';
+import { ecosystemOfPurl } from '@assay/domain';
+import type { Placement } from '@assay/inventory';
+import { canonical } from '@assay/policy';
+import type { Listing, Occurrence, Unchecked } from '../report/report.ts';
+import type { Collected } from './collect.ts';
+import { besidePath, shownPath } from './files.ts';
+
+/** No version is this, so only what holds for the name itself can be answered. */
+const ANY_VERSION = '*';
+
+/** The same for two components that get the same answer, such as `PyYAML` in one file and `pyyaml` in another. */
+function keyOf({ purl, name, version, context }: Component): string {
+  const parsed = parsePurl(purl ?? '');
+  const ecosystem: EcosystemId | undefined = parsed ? ecosystemOfPurl(parsed.type) : undefined;
+  const isPlain = parsed?.version && ecosystem && parsed.qualifiers.size === 0 && !parsed.subpath && !context;
+  if (!isPlain) return JSON.stringify([purl, name, version, context]);
+  return `${ecosystem} ${canonical(ecosystem, `${parsed.namespace ?? ''}/${parsed.name}`)} ${parsed.version}`;
+}
+
+const locationOf = (path: string, { file, line, direct, development, path: via }: Placement) => ({
+  file: shownPath(file ? besidePath(path, file) : path),
+  line,
+  direct,
+  development,
+  path: via,
+});
+
+/** An included file may be read by itself too, or through two others. Of the two readings, one for production wins. */
+function once<Item extends Placement>(items: Item[], identityOf: (item: Item) => unknown[]): Item[] {
+  const kept = new Map<string, Item>();
+  for (const item of items) {
+    const key = JSON.stringify([item.file, item.line, ...identityOf(item)]);
+    if (!kept.has(key) || kept.get(key)?.development) kept.set(key, item);
+  }
+  return [...kept.values()];
+}
+
+export async function ask(
+  { files, unlocked }: Collected,
+  check: (components: Component[]) => Promise<SbomRow[]>,
+): Promise<Listing> {
+  const listed = once(
+    files.flatMap(({ path, inventory }) =>
+      inventory.components.map((component, at) => ({
+        ...locationOf(path, component),
+        ...{ component, key: keyOf(component), holder: inventory, at },
+      })),
+    ),
+    // An SBOM on one line may repeat a component.
+    ({ key, holder, at }) => [key, holder.ecosystem ?? at],
+  );
+  const skipped = once(
+    files.flatMap(({ path, inventory }) =>
+      inventory.unchecked.map(({ purl, ...entry }) => {
+        const byName = purl && { ref: null, purl, name: entry.name, version: ANY_VERSION };
+        const key = purl && keyOf({ ref: null, purl: `${purl}@${ANY_VERSION}`, name: '', version: '' });
+        return { ...entry, ...locationOf(path, entry), byName, key, holder: inventory };
+      }),
+    ),
+    ({ name }) => [name],
+  );
+
+  const questions = new Map<string, Component>();
+  for (const { key, component } of listed) if (!questions.has(key)) questions.set(key, component);
+  for (const { key, byName } of skipped) if (key && byName) questions.set(key, byName);
+  const rows = questions.size > 0 ? await check([...questions.values()]) : [];
+  const answers = new Map([...questions.keys()].map((key, at) => [key, rows[at]]));
+
+  const occurrences: Occurrence[] = listed.flatMap(({ component, key, holder, at, ...location }) => {
+    const row = answers.get(key);
+    return row ? { key, holder, location, row: { ...row, bom_ref: component.ref } } : [];
+  });
+  const unchecked: Unchecked[] = [];
+  for (const { byName, key, holder, name, kind, reason, ...location } of skipped) {
+    const row = key ? answers.get(key) : undefined;
+    if (key && row && (row.error || ['block', 'warn'].includes(row.result?.verdict ?? '')))
+      occurrences.push({ key, holder, location, row });
+    else unchecked.push({ name, kind, reason, ...location });
+  }
+  for (const { path, reason } of unlocked)
+    unchecked.push({ name: shownPath(path), kind: 'manifest', reason, file: shownPath(path) });
+
+  return {
+    files: files.map(({ path, inventory }) => ({
+      path: shownPath(path),
+      format: inventory.format,
+      packages: inventory.components.length,
+    })),
+    occurrences,
+    unchecked,
+    billedCalls: rows.length,
+  };
+}

@@ -1,0 +1,37 @@
+// One scan, from paths to a report. The command and the MCP server both run it.
+import { dirname } from 'node:path';
+import { userPath } from '@assay/terminal';
+import type { Level } from '../report/level.ts';
+import { buildReport, type Scan } from '../report/report.ts';
+import { connect } from '../server.ts';
+import { ask } from './ask.ts';
+import { collect } from './collect.ts';
+import { isWithin, STDIN } from './files.ts';
+import { findPolicy, loadTerms } from './terms.ts';
+import { rulesOf } from './walk.ts';
+
+export interface ScanOptions {
+  failOn: Level;
+  policy?: string;
+  vex?: string[];
+  baseline?: string;
+}
+
+const absolute = (path: string) => (path === STDIN ? path : userPath(path));
+
+/** Everything is read before anything is sent, so a file that is refused bills nothing. */
+export async function scan(given: string[], options: ScanOptions): Promise<Scan> {
+  const paths = (given.length > 0 ? given : ['.']).map(absolute);
+  const policy = options.policy ? absolute(options.policy) : findPolicy(paths);
+  const [vex, baseline] = [options.vex?.map(absolute), options.baseline && absolute(options.baseline)];
+  const terms = await loadTerms({ policy, vex, baseline });
+
+  const { exclude } = terms.policy;
+  const excludedIn = (folder: string) =>
+    policy && exclude.length > 0
+      ? [rulesOf(isWithin(dirname(policy), folder) ? dirname(policy) : folder, exclude)]
+      : [];
+  const collected = await collect(paths, excludedIn, vex ?? []);
+  const listing = await ask(collected, (components) => connect().checkComponents(components, { include: 'cves' }));
+  return buildReport(listing, terms, options.failOn, new Date());
+}
