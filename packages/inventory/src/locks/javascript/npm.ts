@@ -7,7 +7,7 @@ import { tableOf, textOf } from './manifest.ts';
 import { readPackages } from './npm-packages.ts';
 import { readTree } from './npm-tree.ts';
 
-const Head = z.looseObject({ lockfileVersion: z.literal([1, 2, 3]).optional() });
+const Head = z.looseObject({ lockfileVersion: z.literal([1, 2, 3, 4]).optional() });
 
 const SHRINKWRAP = /(?:^|\/)npm-shrinkwrap\.json$/i;
 
