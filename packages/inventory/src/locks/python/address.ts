@@ -24,7 +24,8 @@ export function releaseIn(address: string): { name: string; version: string } | 
   return name && version ? { name, version } : undefined;
 }
 
-const letters = (name: string) => name.toLowerCase().replace(/[-_.]/g, '');
+/** Without the marks that file names spell in different ways. */
+export const spelling = (name: string) => name.toLowerCase().replace(/[-_.]/g, '');
 
 /** A registry's file wins over the name that is claimed for it, since that file is what gets installed. */
 export function identityAt(address: string, claimed: string): Identity {
@@ -34,5 +35,5 @@ export function identityAt(address: string, claimed: string): Identity {
     return { name: claimed, origin: /^(?!file:)[a-z][\w+]*:\/\//i.test(address) ? 'url' : 'path' };
   const release = REGISTRY_FOLDER.test(path) && !REPOSITORY_FOLDER.test(path) ? releaseIn(path) : undefined;
   if (!release) return { name: claimed, origin: 'url' };
-  return letters(release.name) === letters(claimed) ? { ...release, name: claimed } : release;
+  return spelling(release.name) === spelling(claimed) ? { ...release, name: claimed } : release;
 }

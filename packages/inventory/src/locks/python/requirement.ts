@@ -50,7 +50,7 @@ export function pinnedBy(name: string, specifier: string): Identity | undefined 
 
 /** What is installed from an address or a path. Its name is empty if nothing tells it. */
 export function locatedAt(address: string, name = /[#&]egg=([\w.-]+)/.exec(address)?.[1] ?? ''): Requirement {
-  return /^\.\/?(\[[^\]]*\])?$/.test(address) ? { name, origin: 'own' } : identityAt(address, name);
+  return /^(file:)?\.\/?(\[[^\]]*\])?$/.test(address) ? { name, origin: 'own' } : identityAt(address, name);
 }
 
 function withoutMarker(text: string): Requirement | undefined {

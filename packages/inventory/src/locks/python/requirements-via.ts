@@ -1,6 +1,7 @@
 // The dependency graph in the `# via` comments that pip-compile, uv and rye write.
 import type { Direct } from '../../graph.ts';
 import type { Entry } from '../format.ts';
+import { NEVER_LOCKED } from './missing.ts';
 import { nameFinder } from './names.ts';
 import { saysDevelopment } from './requirements-names.ts';
 import type { Listed } from './requirements-walk.ts';
@@ -8,8 +9,8 @@ import type { Listed } from './requirements-walk.ts';
 /** A package, a project with its manifest in brackets, or an option with its file. */
 const CAUSE = /^(?:--?[a-z]+ \S.*|[\w.-]+(?:\[[\w,.-]*\])?(?: \(.*\))?)$/i;
 
-/** pip-compile leaves these out, though it names them as causes. */
-const LEFT_OUT = ['pip', 'setuptools', 'distribute'];
+/** Markers may pin one name a few times. Linking any number of them would take quadratic time. */
+const MAX_PARENTS = 100;
 
 function causesIn(comments: string[]): string[] {
   const start = comments.findIndex((comment) => /^via(\s|$)/.test(comment));
@@ -36,12 +37,13 @@ export function linkByComments(listed: Listed[]): Direct[] | undefined {
       const parents = entriesNamed(cause.replace(/\[.*/, ''));
       if (parents.length > 0) {
         if (!needsByName.get(parents)?.push(entry)) needsByName.set(parents, [entry]);
-      } else if (!LEFT_OUT.includes(cause)) {
+      } else if (!NEVER_LOCKED.includes(cause)) {
         const input = /^-r (\S{2,})/.exec(cause)?.[1];
         direct.push({ node: entry, development: input && !saysDevelopment(input) ? undefined : development });
       }
     }
   }
-  for (const [parents, needs] of needsByName) for (const { entry } of parents) entry.needs = needs;
+  for (const [parents, needs] of needsByName)
+    for (const { entry } of parents.slice(0, MAX_PARENTS)) entry.needs = needs;
   return direct;
 }

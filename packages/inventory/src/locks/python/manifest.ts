@@ -1,0 +1,93 @@
+// What pyproject.toml says that the project asks for.
+import { z } from 'zod';
+import { FileFault } from '../../fault.ts';
+import type { Source } from '../../source.ts';
+import { shaped } from '../../syntax/document.ts';
+import { parseToml } from '../../syntax/toml.ts';
+import { canonical } from './names.ts';
+import { poetryDependencies, wantedByPoetry } from './poetry-dependencies.ts';
+import { wantedIn, type Wanted } from './wanted.ts';
+
+export interface Group {
+  /** In its canonical spelling. The project's own dependencies are `default`. */
+  name: string;
+  development: boolean;
+  wanted: Wanted[];
+}
+
+export interface Manifest {
+  project?: { name: string; version?: string };
+  groups: Group[];
+  /** The build works out some of the dependencies, so the groups do not list them all. */
+  isPartial: boolean;
+}
+
+const [text, texts] = [z.string().optional(), z.array(z.string()).optional()];
+// An item that is no string includes another group.
+const groups = z.record(z.string(), z.array(z.unknown())).optional();
+
+const pyproject = z.object({
+  project: z
+    .object({ name: text, version: text, dynamic: texts, dependencies: texts, 'optional-dependencies': groups })
+    .optional(),
+  'dependency-groups': groups,
+  tool: z
+    .object({
+      pdm: z.object({ 'dev-dependencies': groups }).optional(),
+      poetry: z
+        .object({
+          name: text,
+          version: text,
+          dependencies: poetryDependencies,
+          'dev-dependencies': poetryDependencies,
+          group: z.record(z.string(), z.object({ dependencies: poetryDependencies })).optional(),
+        })
+        .optional(),
+    })
+    .optional(),
+});
+
+/** Groups that are deployed, though they are declared as the others are. */
+export const MAIN_GROUPS = ['default', 'main'];
+
+/** A TOML file beside a lock file. It is only an aid, so one that is damaged counts as missing. */
+export function tomlBeside<Schema extends z.ZodType>(source: Source, path: string, schema: Schema) {
+  try {
+    return source.beside(path, (content) => shaped(parseToml(content), schema));
+  } catch (error) {
+    if (error instanceof FileFault) return undefined;
+    throw error;
+  }
+}
+
+function groupsIn(table: z.output<typeof groups> = {}, development: boolean): Group[] {
+  return Object.entries(table).map(([name, items]) => ({
+    name: canonical(name),
+    development: development && !MAIN_GROUPS.includes(name),
+    wanted: wantedIn(items.filter((item) => typeof item === 'string')),
+  }));
+}
+
+export function manifestBeside(source: Source): Manifest | undefined {
+  const found = tomlBeside(source, 'pyproject.toml', pyproject);
+  if (!found) return undefined;
+  const { project, tool: { pdm, poetry } = {} } = found;
+  const name = project?.name ?? poetry?.name;
+  return {
+    project: name ? { name, version: project?.version ?? poetry?.version } : undefined,
+    isPartial: !poetry?.dependencies && (project?.dynamic ?? []).some((field) => field.endsWith('dependencies')),
+    groups: [
+      { name: 'default', development: false, wanted: wantedIn(project?.dependencies) },
+      { name: 'default', development: false, wanted: wantedByPoetry(poetry?.dependencies) },
+      { name: 'dev', development: true, wanted: wantedByPoetry(poetry?.['dev-dependencies']) },
+      ...Object.entries(poetry?.group ?? {}).map(([group, { dependencies }]) => ({
+        name: canonical(group),
+        development: !MAIN_GROUPS.includes(group),
+        wanted: wantedByPoetry(dependencies),
+      })),
+      ...groupsIn(project?.['optional-dependencies'], false),
+      ...groupsIn(found['dependency-groups'], true),
+      ...groupsIn(pdm?.['dev-dependencies'], true),
+    ],
+  };
+}

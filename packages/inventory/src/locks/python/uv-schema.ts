@@ -1,0 +1,56 @@
+// The parts of uv.lock that are read.
+import { z } from 'zod';
+
+const text = z.string().optional();
+
+const dependencies = z.array(
+  z.object({
+    name: z.string(),
+    version: text,
+    marker: text,
+    extra: z.array(z.string()).optional(),
+    // The spelling in `manifest`.
+    extras: z.array(z.string()).optional(),
+  }),
+);
+const groups = z.record(z.string(), dependencies).optional();
+const file = z.object({ url: text, path: text });
+
+const uvPackage = z.object({
+  name: z.string().min(1),
+  version: text,
+  source: z.object({
+    registry: text,
+    git: text,
+    url: text,
+    path: text,
+    directory: text,
+    editable: text,
+    virtual: text,
+  }),
+  dependencies: dependencies.optional(),
+  'optional-dependencies': groups,
+  'dev-dependencies': groups,
+  'dependency-groups': groups,
+  sdist: file.optional(),
+  wheels: z.array(file).optional(),
+  metadata: z.object({}).optional(),
+});
+
+export const uvLock = z.object({
+  version: z.literal(1),
+  'requires-python': z.string(),
+  manifest: z
+    .object({
+      members: z.array(z.string()).optional(),
+      requirements: dependencies.optional(),
+      'dependency-groups': groups,
+    })
+    .optional(),
+  package: z.array(uvPackage).optional(),
+  // The earliest name for `package`.
+  distribution: z.array(uvPackage).optional(),
+});
+
+export type UvPackage = z.output<typeof uvPackage>;
+export type UvDependency = z.output<typeof dependencies>[number];
