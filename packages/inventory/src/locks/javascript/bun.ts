@@ -6,9 +6,9 @@ import type { Source } from '../../source.ts';
 import { shaped } from '../../syntax/document.ts';
 import { parseJsonc } from '../../syntax/json.ts';
 import type { Entry, Format, Lock } from '../format.ts';
-import { identify, isVersion, splitName, type Identity } from './address.ts';
+import { identify, isRange, isVersion, splitName, type Identity } from './address.ts';
 import { isObject, isRequired, projectsOf, Table, textOf, textsOf, wantedBy, type Manifest } from './manifest.ts';
-import { dangling, quoted } from './missing.ts';
+import { dangling, quoted, standIns } from './missing.ts';
 import { folderAt, nearest, type Folder } from './node-modules.ts';
 import { distrustUnexplained } from './unexplained.ts';
 
@@ -21,8 +21,9 @@ const BunLock = z.object({
 const stepsOf = (key: string) => key.match(/(?:@[^/]+\/)?[^/]+/g) ?? [];
 
 /** A registry's package is `[name@version, address, fields, integrity]`, and any other `[name@address, fields]`. */
-function identityOf([locator = '', address = '']: string[]): Identity {
-  const [name, rest] = splitName(locator);
+function identityOf(key: string, [locator = '', address = '']: string[]): Identity {
+  // A local package may have no name.
+  const [name, rest] = /^@\w+:/.test(locator) ? [key, locator.slice(1)] : splitName(locator);
   if (/^(?:workspace|root):/.test(rest)) return { name, origin: 'own' };
   if (!isVersion(rest) || rest.endsWith('.tgz')) return identify({ name }, rest);
   // The address may be that of the registry alone.
@@ -35,21 +36,29 @@ function read(source: Source): Lock {
   const top: Folder = { depth: 0 };
   const installed = Object.entries(packages).map(([key, row]) => {
     const line = document.lineOf('packages', key);
-    if (!Array.isArray(row) || !splitName(textOf(row[0]) ?? '')[1])
+    if (!Array.isArray(row) || !textOf(row[0])?.includes('@'))
       throw new FileFault(`${quoted(key)} has no name and version`, line);
     const folder = folderAt(top, stepsOf(key), line);
-    const entry: Entry = { ...identityOf(textsOf(row.slice(0, 2))), ref: key, line };
+    const entry: Entry = { ...identityOf(key, textsOf(row.slice(0, 2))), ref: key, line };
     folder.entry = entry;
     return { entry, folder, fields: row.find(isObject) ?? {} };
   });
 
-  /** Bun installs peers too, so each dependency that has an entry counts. */
-  const needsOf = (fields: Manifest, folder: Folder, line: number) =>
-    wantedBy(fields).flatMap((wanted) => {
-      const node = nearest(folder, wanted.name);
-      if (!node && isRequired(wanted)) throw dangling(wanted.name, line);
-      return node ? { node, development: wanted.kind === 'development' } : [];
+  const entries = installed.map(({ entry }) => entry);
+  const standIn = standIns(entries);
+
+  /** Bun installs peers too, even optional ones, so each dependency that has an entry counts. */
+  function needsOf(fields: Manifest, folder: Folder, line: number): Direct[] {
+    const bundled = new Set(textsOf(fields.bundledDependencies));
+    return wantedBy(fields).flatMap((wanted) => {
+      const { name, range, kind } = wanted;
+      const node = nearest(folder, name);
+      if (!node && (!isRequired(wanted) || bundled.has(name))) return [];
+      // Bun does not resolve every local package, nor all that one needs.
+      if (!node && isRange(range) && folder.entry?.origin !== 'path') throw dangling(name, line);
+      return { node: node ?? standIn(name, line), development: kind === 'development' };
     });
+  }
 
   for (const { entry, folder, fields } of installed)
     if (entry.origin !== 'own')
@@ -59,7 +68,6 @@ function read(source: Source): Lock {
     return needsOf(fields, path ? folderAt(top, stepsOf(textOf(fields.name) ?? ''), line) : top, line);
   });
 
-  const entries = installed.map(({ entry }) => entry);
   distrustUnexplained(entries, direct);
   return {
     entries,
@@ -78,6 +86,7 @@ export const BUN: Format = {
   ecosystem: 'npm',
   fileName: NAMED,
   marker: MARKER,
-  recognises: ({ text, path }) => text.includes('"lockfileVersion"') && (NAMED.test(path) || MARKER.test(text)),
+  recognises: ({ text, path }) =>
+    /^\s*[{/]/.test(text) && text.includes('"lockfileVersion"') && (NAMED.test(path) || MARKER.test(text)),
   read,
 };

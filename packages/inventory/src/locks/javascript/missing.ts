@@ -11,8 +11,10 @@ export const quoted = (key: string) =>
 export const dangling = (name: string, line: number) =>
   new FileFault(`it has no entry for the dependency ${quoted(name)}, so it is cut short or damaged`, line);
 
+export type StandIn = (name: string, line: number) => Entry;
+
 /** Makes a function that gives the entry which stands in for a name, and adds it to `entries` the first time. */
-export function standIns(entries: Entry[]): (name: string, line: number) => Entry {
+export function standIns(entries: Entry[]): StandIn {
   const made = new Map<string, Entry>();
   return (name, line) => {
     const entry = made.get(name) ?? { name, line, origin: 'no_version', reason: 'the lock file has no entry for it' };

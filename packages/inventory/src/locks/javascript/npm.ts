@@ -1,5 +1,6 @@
 // package-lock.json and npm-shrinkwrap.json.
 import { z } from 'zod';
+import { FileFault } from '../../fault.ts';
 import type { Source } from '../../source.ts';
 import { shaped } from '../../syntax/document.ts';
 import type { Format, Lock } from '../format.ts';
@@ -11,21 +12,23 @@ const Head = z.looseObject({ lockfileVersion: z.literal([1, 2, 3, 4]).optional()
 
 const SHRINKWRAP = /(?:^|\/)npm-shrinkwrap\.json$/i;
 
-function recognises({ isJson, json, path }: Source): boolean {
+function recognises({ isJson, json }: Source): boolean {
   if (!isJson) return false;
   const fields = tableOf(json().value);
-  if ('lockfileVersion' in fields) return true;
-  if (Object.keys(tableOf(fields.packages)).some((key) => key.startsWith('node_modules/'))) return true;
-  const tree = Object.values(tableOf(fields.dependencies));
-  if (tree.length === 0) return SHRINKWRAP.test(path) && 'name' in fields && !('bomFormat' in fields);
-  return tree.some((branch) => textOf(tableOf(branch).version));
+  return (
+    'lockfileVersion' in fields ||
+    Object.keys(tableOf(fields.packages)).some((key) => key.startsWith('node_modules/')) ||
+    Object.values(tableOf(fields.dependencies)).some((branch) => textOf(tableOf(branch).version))
+  );
 }
 
 function read(source: Source): Lock {
-  const { lockfileVersion = 1, packages, dependencies } = shaped(source.json(), Head);
+  const { name, lockfileVersion = 1, packages, dependencies } = shaped(source.json(), Head);
+  // An old shrinkwrap of a project with no dependencies has only its name and version.
+  if (!recognises(source) && !(name && SHRINKWRAP.test(source.path)))
+    throw new FileFault('lockfileVersion is missing', 1);
   const hasOnlyTree = dependencies !== undefined && Object.keys(tableOf(packages)).length === 0;
-  if (hasOnlyTree || (lockfileVersion === 1 && packages === undefined)) return readTree(source);
-  return readPackages(source);
+  return hasOnlyTree || (lockfileVersion === 1 && packages === undefined) ? readTree(source) : readPackages(source);
 }
 
 export const NPM: Format = {

@@ -41,10 +41,10 @@ function identityOf(key: string, fields: z.infer<typeof Package>, major: number)
   const { type, tarball } = fields.resolution;
   // A named registry goes before the version, as in `work:1.0.0`.
   const rest = written.replace(/^(?!file:|runtime:)[\w.-]+:(?=\d)/, '');
-  const byRange = isVersion(rest) && (major > 6 || key.startsWith('/') || !key.startsWith('file:'));
-  const claim = { name: fields.name ?? name, version: byRange ? rest : fields.version };
+  const byRange = isVersion(rest) && !rest.endsWith('.tgz');
+  const claim = { name: fields.name ?? name, version: fields.version ?? (byRange ? rest : undefined) };
   if (type) return { ...claim, origin: type === 'git' ? 'git' : type === 'directory' ? 'path' : 'url' };
-  return identify(claim, textOf(tarball) ?? (byRange ? undefined : rest), byRange);
+  return identify(claim, textOf(tarball) ?? (rest.includes(':') ? rest : undefined), byRange);
 }
 
 /** By key. From version 9 on, what a package needs is in its snapshots, one for each set of peers. */

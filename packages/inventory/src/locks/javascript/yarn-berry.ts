@@ -9,6 +9,7 @@ import { parseYaml } from '../../syntax/yaml.ts';
 import type { Lock } from '../format.ts';
 import { decoded, identify, splitName, type Identity } from './address.ts';
 import { manifestIn, projectsOf, Table, tableOf, wantedBy } from './manifest.ts';
+import { standIns } from './missing.ts';
 import { distrustUnexplained } from './unexplained.ts';
 import { finder, needsOf, replacedIn, type Block } from './yarn-blocks.ts';
 
@@ -89,22 +90,23 @@ export function readBerry(source: Source): Lock {
   const manifests = new Map(folders.map((folder) => [folder, manifestIn(source, folder)]));
   const root = manifests.get('.');
   const find = finder([...blocks.values()], [], root ? replacedIn(root) : () => true);
+  const entries = [...blocks].filter(([locator]) => folderOf(locator) !== '.').map(([, { entry }]) => entry);
+  const standIn = standIns(entries);
   const direct: Direct[] = [];
   for (const [locator, block] of blocks) {
     const folder = folderOf(locator);
     if (!folder) {
-      block.entry.needs = block.wanted.flatMap((wanted) => needsOf(block, wanted, find));
+      block.entry.needs = block.wanted.flatMap((wanted) => needsOf(block, wanted, find, standIn));
       continue;
     }
     // The lock file lists a workspace's dependencies of every kind together.
     const kinds = new Map(wantedBy(manifests.get(folder) ?? {}).map(({ name, kind }) => [name, kind]));
     for (const wanted of block.wanted) {
       const development = kinds.has(wanted.name) ? kinds.get(wanted.name) === 'development' : undefined;
-      for (const node of needsOf(block, wanted, find)) direct.push({ node, development });
+      for (const node of needsOf(block, wanted, find, standIn)) direct.push({ node, development });
     }
   }
 
-  const entries = [...blocks].filter(([locator]) => folderOf(locator) !== '.').map(([, { entry }]) => entry);
   distrustUnexplained(entries, direct);
   const projects = [...blocks].flatMap(([locator, { entry }]) => {
     const folder = folderOf(locator);

@@ -2,7 +2,7 @@
 import type { Entry } from '../format.ts';
 import { isRange, splitName } from './address.ts';
 import { isRequired, tableOf, type Manifest, type Wanted } from './manifest.ts';
-import { dangling } from './missing.ts';
+import { dangling, type StandIn } from './missing.ts';
 
 export interface Block {
   entry: Entry;
@@ -36,8 +36,14 @@ function nameIn(pattern: string): string {
 
 /** Makes a test for the names whose ranges the project replaces. npm keeps a yarn.lock too, and has `overrides`. */
 export function replacedIn(manifest: Manifest | undefined): (name: string) => boolean {
-  const names = new Set(Object.keys(tableOf(manifest?.resolutions)).map(nameIn));
-  return (name) => names.has(name) || manifest?.overrides !== undefined;
+  const names = new Set<string>();
+  const tables = new Set([manifest?.resolutions, manifest?.overrides]);
+  for (const table of tables)
+    for (const [pattern, inner] of Object.entries(tableOf(table))) {
+      names.add(nameIn(pattern));
+      tables.add(inner);
+    }
+  return (name) => names.has(name);
 }
 
 /** The entries that may answer a dependency. There are none when the file should have one and has not. */
@@ -64,9 +70,11 @@ export function finder(blocks: Block[], alsoWanted: Wanted[], isReplaced: (name:
   };
 }
 
-/** Throws FileFault for a required dependency with no entry. */
-export function needsOf({ entry }: Block, wanted: Wanted, find: Find): Entry[] {
+/** Throws FileFault when a package that Yarn would have resolved has no entry. */
+export function needsOf({ entry }: Block, wanted: Wanted, find: Find, standIn: StandIn): Entry[] {
   const found = find(wanted);
-  if (found.length === 0 && isRequired(wanted)) throw dangling(wanted.name, entry.line);
-  return found;
+  if (found.length > 0 || wanted.kind === 'peer') return found;
+  // npm, when it writes this file, leaves out what a linked folder needs.
+  if (isRequired(wanted) && entry.origin !== 'path') throw dangling(wanted.name, entry.line);
+  return [standIn(wanted.name, entry.line)];
 }

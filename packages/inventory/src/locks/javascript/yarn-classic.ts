@@ -72,7 +72,7 @@ export function readClassic(source: Source): Lock {
     ownNames.has(name) || (root && !seesAll && name < (blocks.at(-1)?.entry.ref ?? ''));
   for (const block of blocks)
     block.entry.needs = block.wanted.flatMap((wanted) => {
-      if (!mayBeOwn(wanted.name) || find(wanted).length > 0) return needsOf(block, wanted, find);
+      if (!mayBeOwn(wanted.name) || find(wanted).length > 0) return needsOf(block, wanted, find, standIn);
       return ownNames.has(wanted.name) ? [] : standIn(wanted.name, block.entry.line);
     });
   if (!root) return { entries };
