@@ -1,5 +1,5 @@
 import { createClient } from '@assay/client';
-import { proxiedFetch } from '@assay/proxy';
+import { quickFetch } from '@assay/proxy';
 import { dataDirOf, readStackFile } from '@assay/terminal';
 
 /** A client of the server at ASSAY_URL, else of the local stack. */
@@ -16,5 +16,5 @@ export function connect() {
     throw new Error('ASSAY_URL must be an http or https address without credentials');
   if (!found.key || !/^[\x21-\x7e]+$/.test(found.key))
     throw new Error('Set ASSAY_API_KEY to an API key of the Assay at ASSAY_URL');
-  return createClient({ url: found.url, apiKey: found.key, fetch: proxiedFetch() });
+  return createClient({ url: found.url, apiKey: found.key, fetch: quickFetch() });
 }

@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { mockServer } from '@assay/testing';
-import { expect, onTestFinished, test } from 'vitest';
-import { createClient } from './client.ts';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { AssayError, createClient } from './index.ts';
 
 const RESULT = {
   supported: false,
@@ -21,11 +21,13 @@ async function answering(...responses) {
   const seen = [];
   const server = await mockServer(async (_url, response, request) => {
     seen.push([request.method, request.url, await text(request)]);
-    const [status, body, headers] = responses[seen.length - 1] ?? responses.at(-1);
+    const given = responses[seen.length - 1] ?? responses.at(-1);
+    if (typeof given === 'function') return given(response, seen.at(-1)[2]);
+    const [status, body, headers] = given;
     response.writeHead(status, headers).end(JSON.stringify(body));
   });
   onTestFinished(server.close);
-  return { seen, ...createClient({ url: server.url, apiKey: 'key' }) };
+  return { seen, ...createClient({ url: `${server.url}/`, apiKey: 'key' }) };
 }
 
 test('a request is made from the table of endpoints, with its values escaped', async () => {
@@ -72,7 +74,17 @@ test("a later server's fields, values and time zones are passed on", async () =>
   expect(await (await answering([200, later])).call('check', CHECK)).toEqual(later);
 });
 
-test.each([{ verdict: 'new' }, { risk_state: 'new' }, { verdict: undefined }])('%j is no answer', async (change) => {
+test.each([
+  { verdict: 'new' },
+  { risk_state: 'new' },
+  { verdict: undefined },
+  { verdict: null },
+  { supported: 'yes' },
+  { supply_chain: {} },
+  { also_in: 'npm' },
+  { also_in: [1] },
+  { cves: [{ cve_id: 'CVE-2024-1000' }] },
+])('%j is no answer', async (change) => {
   const { call } = await answering([200, { ...RESULT, ...change }]);
   await expect(call('check', CHECK)).rejects.toThrow('not an answer from Assay');
 });
@@ -88,4 +100,65 @@ test('a short Retry-After is waited for, four attempts in all, and a long one is
     await expect(call('check', CHECK)).rejects.toThrow('answered 429: Too many.');
     expect(seen).toHaveLength(attempts);
   }
+});
+
+/** Answers a batch with a row for each item but the first `lost`. */
+const batchLosing = (lost) => (response, body) => {
+  const results = JSON.parse(body)
+    .items.slice(lost)
+    .map((item) => ({ ...item, result: RESULT, error: null }));
+  response.end(JSON.stringify({ results, count: results.length }));
+};
+const itemsOf = (length) => Array.from({ length }, (_, at) => ({ product: `p${at}`, version: '1' }));
+
+test.each([
+  [0, []],
+  [100, [100]],
+  [201, [100, 100, 1]],
+])('%i items are sent in batches of %j, and come back in order', async (count, sizes) => {
+  const { checkItems, seen } = await answering(batchLosing(0));
+  expect(await checkItems(itemsOf(count), { include: 'cves' })).toMatchObject(itemsOf(count));
+  expect(seen.map(([, target, body]) => [target, JSON.parse(body).items.length])).toEqual(
+    sizes.map((size) => ['/v1/check/batch?include=cves', size]),
+  );
+});
+
+test('an answer that lacks a row is an error', async () => {
+  const { checkItems } = await answering(batchLosing(1));
+  await expect(checkItems(itemsOf(3))).rejects.toThrow('2 rows came for 3 packages');
+});
+
+test.each([
+  [401, { detail: 'No such key.' }, 'No such key.'],
+  [410, { detail: { error: 'demo_key_retired', message: 'Retired.' } }, 'Retired.'],
+  [404, '<html>', 'that is not an answer from Assay'],
+])('a %i is an error with its status and detail', async (status, body, detail) => {
+  const error = await (await answering([status, body])).call('check', CHECK).catch((error) => error);
+  expect(error).toBeInstanceOf(AssayError);
+  expect(error).toMatchObject({ name: 'AssayError', status, detail });
+});
+
+test('an answer that is cut off is asked for again only when it is free', async () => {
+  const cutOff = (response) => response.write('{', () => response.destroy());
+  const billed = await answering(cutOff, [200, RESULT]);
+  await expect(billed.call('check', CHECK)).rejects.toMatchObject({ status: undefined, cause: expect.any(Error) });
+  expect(await (await answering(cutOff, [200, []])).call('listWebhooks', {})).toEqual([]);
+});
+
+test('a refused connection is tried again', async () => {
+  const [closed, open] = [
+    await mockServer(() => {}),
+    await mockServer((_, response) => response.end(JSON.stringify(RESULT))),
+  ];
+  closed.close();
+  onTestFinished(open.close);
+  const fetch = vi.fn((_, init) => globalThis.fetch(open.url, init)).mockImplementationOnce(globalThis.fetch);
+  expect(await createClient({ url: closed.url, apiKey: 'key', fetch }).call('check', CHECK)).toEqual(RESULT);
+  expect(fetch).toHaveBeenCalledTimes(2);
+});
+
+test('a key that cannot be sent is refused without being shown', () => {
+  expect(() => createClient({ url: 'http://assay.example', apiKey: 'one\ntwo' })).toThrow(
+    /^apiKey holds characters that no API key has$/,
+  );
 });

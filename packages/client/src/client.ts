@@ -1,21 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  ENDPOINTS,
-  ErrorBody,
-  RetiredKey,
-  type Component,
-  type Endpoint,
-  type EndpointId,
-  type RequestOf,
-  type ResponseOf,
-  type SbomRow,
-} from '@assay/api';
-import { z } from 'zod';
-import { withOpenEnums } from './open-enums.ts';
-import { splitIntoSboms } from './split.ts';
+import { ENDPOINTS, ErrorBody, RetiredKey, type Endpoint } from '@assay/api';
+import { conformsTo } from './conformance.ts';
+import { AssayError } from './error.ts';
+import { waitAfter, type Failure } from './retry.ts';
+import type { Responses } from './shapes.ts';
+import { sbomOf, splitIntoBatches, splitIntoSboms } from './split.ts';
+import type { Client, ClientOptions } from './types.ts';
 
-const ATTEMPTS = 4;
-const MAX_WAIT_S = 61;
 const TIMEOUT_MS = 60_000;
 
 type Parameters = Record<string, string | number | undefined>;
@@ -34,61 +24,76 @@ function targetOf({ path }: Endpoint, { params = {}, query = {} }: Parts): strin
   return search.size > 0 ? `${filled}?${search.toString()}` : filled;
 }
 
+function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 const reasonIn = (json: unknown) =>
   ErrorBody.safeParse(json).data?.detail ??
   RetiredKey.safeParse(json).data?.detail.message ??
   'that is not an answer from Assay';
 
-interface Options {
-  url: string;
-  apiKey: string;
-  /** Takes the place of the global `fetch`, for example to go through a proxy. */
-  fetch?: (url: string, init: RequestInit) => Promise<Response>;
-}
+export function createClient(options: ClientOptions): Client {
+  const { fetch = globalThis.fetch } = options;
+  const url = options.url.replace(/\/+$/, '');
+  const apiKey = options.apiKey.trim();
+  // `fetch` would repeat the key in its own error.
+  if (/[^\x21-\x7e]/.test(apiKey)) throw new TypeError('apiKey holds characters that no API key has');
 
-export function createClient({ url, apiKey, fetch = globalThis.fetch }: Options) {
-  /** Tries again when `Retry-After` asks for a short wait. Such responses are never billed. */
-  async function send(endpoint: Endpoint, parts: Parts): Promise<unknown> {
-    const { method, upload, ok } = endpoint;
-    const schema = ok.schema ? withOpenEnums(ok.schema) : z.undefined();
+  async function attempt(endpoint: Endpoint, parts: Parts): Promise<{ answer: unknown } | Failure> {
     const body = parts.upload ?? (parts.body === undefined ? undefined : JSON.stringify(parts.body));
     const headers = {
       authorization: `Bearer ${apiKey}`,
-      ...(body && { 'content-type': upload?.types[0] ?? 'application/json' }),
+      ...(body && { 'content-type': endpoint.upload?.types[0] ?? 'application/json' }),
     };
-    for (let attempt = 1; ; attempt++) {
-      const signal = AbortSignal.timeout(TIMEOUT_MS);
-      const response = await fetch(url + targetOf(endpoint, parts), { method, headers, body, signal }).catch(
-        (cause: unknown) => {
-          throw new Error(`Cannot reach ${url}`, { cause });
-        },
-      );
-      const json: unknown = await response.json().catch(() => undefined);
-      const parsed = schema.safeParse(json);
-      if (response.ok && parsed.success) return parsed.data;
-
-      const waitS = Number(response.headers.get('retry-after') ?? NaN);
-      if (attempt === ATTEMPTS || !(waitS <= MAX_WAIT_S))
-        throw new Error(`${url} answered ${response.status}: ${reasonIn(json)}`);
-      await sleep(waitS * 1000);
+    const init = { method: endpoint.method, headers, body, signal: AbortSignal.timeout(TIMEOUT_MS) };
+    let response, json;
+    try {
+      response = await fetch(url + targetOf(endpoint, parts), init);
+      json = jsonIn(await response.text());
+    } catch (cause) {
+      return { error: new AssayError(url, { cause }) };
     }
+    const { status } = response;
+    const { ok } = endpoint;
+    if (status === ok.status && (!ok.schema || conformsTo(ok.schema)(json))) return { answer: json };
+    const error = new AssayError(url, { status, detail: reasonIn(json) });
+    return { error, retryAfter: response.headers.get('retry-after') };
   }
 
-  /** Calls an endpoint. Enumerated fields of the response may hold values that their types do not list yet. */
-  const call = <Id extends EndpointId>(id: Id, request: RequestOf<Id, 'input'> & Pick<Parts, 'upload'>) =>
-    send(ENDPOINTS[id], request) as Promise<ResponseOf<Id>>;
+  const call: Client['call'] = async (id, request) => {
+    for (let retries = 0; ; retries++) {
+      const outcome = await attempt(ENDPOINTS[id], request);
+      if ('answer' in outcome) return outcome.answer as Responses[typeof id];
+      const waitMs = waitAfter(outcome, ENDPOINTS[id], retries, Date.now());
+      if (waitMs === undefined) throw outcome.error;
+      await new Promise((resolve) => setTimeout(resolve, waitMs));
+    }
+  };
+
+  /** Rows are matched to what was asked by their place, so a missing one would shift every verdict after it. */
+  async function inPieces<Asked, Row>(pieces: Iterable<Asked[]>, ask: (piece: Asked[]) => Promise<{ results: Row[] }>) {
+    const rows: Row[] = [];
+    for (const piece of pieces) {
+      const { results } = await ask(piece);
+      if (results.length !== piece.length)
+        throw new AssayError(url, { status: 200, detail: `${results.length} rows came for ${piece.length} packages` });
+      rows.push(...results);
+    }
+    return rows;
+  }
 
   return {
     call,
-
-    /** Checks any number of components, in as many requests as that takes. Returns a row for each, in order. */
-    async checkComponents(components: Component[], { include }: { include?: 'cves' } = {}): Promise<SbomRow[]> {
-      const rows: SbomRow[] = [];
-      for (const upload of splitIntoSboms(components))
-        rows.push(...(await call('checkSbom', { query: { coverage: 'all', include }, upload })).results);
-      if (rows.length !== components.length)
-        throw new Error(`The server answered for ${rows.length} of ${components.length} components`);
-      return rows;
-    },
+    checkItems: (items, { include } = {}) =>
+      inPieces(splitIntoBatches(items), (batch) => call('checkBatch', { query: { include }, body: { items: batch } })),
+    checkComponents: (components, { include } = {}) =>
+      inPieces(splitIntoSboms(components), (entries) =>
+        call('checkSbom', { query: { coverage: 'all', include }, upload: sbomOf(entries) }),
+      ),
   };
 }

@@ -15,16 +15,21 @@ function proxyAddress(env: NodeJS.ProcessEnv, name: string): string {
   return url.href;
 }
 
+const namesProxy = (env: NodeJS.ProcessEnv) => Boolean(valueOf(env, 'HTTPS_PROXY') || valueOf(env, 'HTTP_PROXY'));
+
+export const isDirect = (url: string | URL, env: NodeJS.ProcessEnv) =>
+  !namesProxy(env) || LOOPBACK.test(new URL(url).hostname);
+
 /** A `fetch` that goes through the proxy that the environment names, except to loopback and to `NO_PROXY`. */
 export function proxiedFetch(env = process.env): (url: string | URL, init?: RequestInit) => Promise<Response> {
-  if (!valueOf(env, 'HTTPS_PROXY') && !valueOf(env, 'HTTP_PROXY')) return fetch;
+  if (!namesProxy(env)) return fetch;
 
   let direct: Dispatcher | undefined;
   let proxied: Dispatcher | undefined;
   return async (url, init) => {
     // Node's own fetch is another version of undici, and need not take this version's agents.
     const { default: undici } = await import('undici');
-    const dispatcher = LOOPBACK.test(new URL(url).hostname)
+    const dispatcher = isDirect(url, env)
       ? (direct ??= new undici.Agent())
       : (proxied ??= new undici.EnvHttpProxyAgent({
           httpsProxy: proxyAddress(env, 'HTTPS_PROXY'),

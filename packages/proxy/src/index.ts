@@ -1,1 +1,2 @@
 export { proxiedFetch } from './fetch.ts';
+export { quickFetch } from './quick-fetch.ts';

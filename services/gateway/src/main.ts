@@ -6,6 +6,7 @@ import { apiRoutes } from './api/routes.ts';
 import { sbomHandlers } from './api/sbom.ts';
 import { usageHandlers } from './api/usage.ts';
 import { webhookHandlers } from './api/webhooks.ts';
+import { gateRoutes } from './gate.ts';
 import { listen } from './http/server.ts';
 import { openMeter } from './metering/meter.ts';
 import { portalRoutes } from './portal/index.ts';
@@ -25,5 +26,5 @@ await runService('gateway', Settings, async (service, settings) => {
   };
   const api = apiRoutes(handlers, meter, settings.WEBHOOK_TIERS);
   const portal = portalRoutes(bus, service.log, settings, api);
-  await listen(service, settings, { ...api, ...referenceRoutes(), ...portal });
+  await listen(service, settings, { ...api, ...referenceRoutes(), ...gateRoutes(), ...portal });
 });

@@ -144,6 +144,7 @@ export function openApiDocument() {
       description:
         'Is this version safe? Send your key as `Authorization: Bearer <API_KEY>`. A key with scopes may call only their routes, and one without may call all. ' +
         'Responses may gain fields, so ignore those that you do not know. ' +
+        'The CI gate and a typed client are an npm package at `/assay-gate.tgz`, which needs no key. ' +
         'This product uses data from the NVD API but is not endorsed or certified by the NVD.',
       license: { name: 'Apache-2.0', identifier: 'Apache-2.0' },
     },
