@@ -10,6 +10,7 @@ import { checks, overload } from './speed/checks.ts';
 import { events } from './speed/events.ts';
 import { duringImport, firstImport, tenTimes } from './speed/imports.ts';
 import { besideSboms, sboms } from './speed/sboms.ts';
+import { scan } from './speed/scan.ts';
 import { loadedStack, type Setting } from './speed/setting.ts';
 import { soak } from './speed/soak.ts';
 import { webhooks } from './speed/webhooks.ts';
@@ -18,6 +19,7 @@ const receiver = await webhookReceiver();
 const PARTS: Record<string, (setting: Setting) => Promise<void>> = {
   checks,
   sboms,
+  scan,
   'beside-sboms': besideSboms,
   import: firstImport,
   'ten-times': tenTimes,

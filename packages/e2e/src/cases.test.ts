@@ -3,6 +3,7 @@ import { cycloneDx, scratchDir, sharedPath, testStack } from '@assay/testing';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { expectCase, HARD_CASES } from './support/hard-cases.ts';
 import { idsIn, PURL_CASES, purlsAt } from './support/purl-cases.ts';
+import { SCAN_CASES } from './support/scan-cases.ts';
 import { smallFeeds } from './support/small-feeds.ts';
 
 /** The real feeds take minutes to import while another file's stack shares the cores. */
@@ -203,6 +204,14 @@ describe.each([
         });
       });
     });
+
+    test.each(feedsOf === smallFeeds || !sharedPath('inputs') ? [] : SCAN_CASES)(
+      '`assay scan %s` exits %d',
+      async (line, code, pattern) => {
+        const args = line.split(' ').map((word) => sharedPath(`inputs/${word}`) ?? word);
+        expect(await stack.run(['scan', ...args])).toMatchObject({ code, stdout: expect.stringMatching(pattern) });
+      },
+    );
 
     test('a CVE is found in any letter case, and a rejected one is not', async () => {
       expect((await stack.api.get('/v1/cve/cve-2021-44228')).status).toBe(200);

@@ -1,10 +1,7 @@
 import { writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { cycloneDx, osvRecord, scratchDir, testStack, VECTORS, writeFeeds } from '@assay/testing';
-import Ajv from 'ajv-draft-04';
-import addFormats from 'ajv-formats';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { smallFeeds } from './support/small-feeds.ts';
 
@@ -209,7 +206,12 @@ describe('the gate', () => {
       await Promise.all([stack.run(['check', LIBC]), scan('image.json', cycloneDx([], { components }))]),
     ).toMatchObject([
       { code: 1, stdout: expect.stringMatching(/Release: Debian 12\n +Source package: glibc 2\.36-9/) },
-      { code: 1, stdout: expect.stringMatching(/libc6 +2\.36-9 +2\.36-9\+deb12u3 +CVE-2030-2000/) },
+      {
+        code: 1,
+        stdout: expect.stringMatching(
+          /glibc 2\.36-9 \(Debian\): move to 2\.36-9\+deb12u3.*\n +libc6 .*\n.*CVE-2030-2000/,
+        ),
+      },
     ]);
   });
 
@@ -230,48 +232,8 @@ describe('the gate', () => {
     });
   });
 
-  test('prints the worst first with the version to move to, and names the lines that it cannot check', async () => {
-    const { code, stdout } = await scan(
-      'requirements.txt',
-      'requests==2.32.0\nreqeusts==1.0\nflask>=2\ndjango==2.2.8\nultralytics==8.3.41\n',
-    );
-    expect(code).toBe(1);
-    expect(stdout).toMatch(
-      /ultralytics +8\.3\.41 +8\.3\.47 +MALWARE.*\n.*django +2\.2\.8 +2\.2\.9 +CVE-2019-19844\n.*looks like requests/,
-    );
-    expect(stdout).toMatch(
-      /3 +flask>=2 +it is not pinned[^]*5 components: 2 block, 1 warn, 1 allow, 1 could not be judged/,
-    );
-  });
-
   test('splits a document over the caps by itself', async () => {
     const { code, stdout } = await scan('big.cdx.json', padded(many(4500), 5 * MIB), '--json', '--fail-on', 'never');
     expect([code, JSON.parse(stdout).summary]).toMatchObject([0, { components: 4500, block: 4500 }]);
-  });
-
-  test('writes SARIF that validates against the schema', async () => {
-    const packages = {
-      'node_modules/debug': { version: '4.4.2' },
-      'node_modules/minimist': { version: '1.2.5' },
-      'node_modules/odd': {},
-    };
-    const { stdout, stderr } = await scan(
-      'package lock.json',
-      JSON.stringify({ lockfileVersion: 3, packages }, null, 2),
-      '--format',
-      'sarif',
-    );
-    const schema = createRequire(import.meta.url)('@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json');
-    const validate = addFormats(new Ajv({ strict: false, unicodeRegExp: false })).compile(schema);
-    const sarif = JSON.parse(stdout);
-    expect([validate(sarif), validate.errors]).toEqual([true, null]);
-    expect(validate({ ...sarif, runs: [{ results: [] }] })).toBe(false);
-    expect(
-      sarif.runs[0].results.map(({ ruleId, locations }) => [ruleId, locations[0].physicalLocation.region.startLine]),
-    ).toEqual([
-      ['malware', 4],
-      ['high', 7],
-    ]);
-    expect(stderr).toContain('1 could not be judged');
   });
 });

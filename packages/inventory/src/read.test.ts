@@ -50,7 +50,10 @@ test('a lock file gives each installed version once, under its real name', () =>
     'node_modules/fork': { version: '1.0.0', resolved: 'git+ssh://host.example/fork.git' },
   };
   expect(purls({ lockfileVersion: 3, packages })).toEqual(['pkg:npm/%40scope/a@1.0.0', 'pkg:npm/lodash@4.17.20']);
-  expect(read({ lockfileVersion: 3, packages }).unchecked).toMatchObject([{ name: 'fork', line: 26 }]);
+  expect(read({ lockfileVersion: 3, packages }).unchecked).toMatchObject([
+    { name: 'own', kind: 'own' },
+    { name: 'fork', kind: 'git', line: 26 },
+  ]);
   const dependencies = { a: { version: '1.0.0', dependencies: { nickname: { version: 'npm:@scope/b@2.0.0' } } } };
   expect(purls({ lockfileVersion: 1, dependencies })).toEqual(['pkg:npm/a@1.0.0', 'pkg:npm/%40scope/b@2.0.0']);
 });
@@ -58,8 +61,68 @@ test('a lock file gives each installed version once, under its real name', () =>
 test.each([
   ['', 'empty'],
   ['<bom/>', 'XML'],
+  ['{"lockfileVersion":3}', 'packages'],
   ['{"name": "app", "dependencies": {}}', 'not an SBOM'],
   ['{"lockfileVersion": 3, "packages": ', 'not valid JSON'],
   ['[[package]]\nname = "a"\nversion = "1"', 'line 1 is no requirement'],
-  ['lodash@^4.0.0:\n  version "4.17.20"', 'no requirement'],
+  ['PODS:\n  - Widget (1.0)', 'no requirement'],
 ])('%j is refused, never passed as clean', (content, cause) => expect(() => read(content)).toThrow(cause));
+
+const padded = (mebibytes) => gzipSync(`{"lockfileVersion":3,"packages":{}${' '.repeat(mebibytes * 2 ** 20)}}`);
+
+test.each([
+  ['larger than the limit of 64 MiB', () => padded(65)],
+  ['larger than the limit of 32 MiB', () => `a==1 #${'x'.repeat(33 * 2 ** 20)}`],
+  ['limit of 4,100 levels', () => `{"a":${'['.repeat(5000)}`],
+  ['limit of 3,000,000 values', () => gzipSync(`{"bomFormat":"CycloneDX","a":[${'{},'.repeat(2e6)}{}]}`)],
+  ['limit of 1,000,000 lines', () => 'a\n'.repeat(1.1e6)],
+  ['not valid gzip', () => gzipSync('a==1\nb==2').subarray(0, 20)],
+  ['merge conflict', () => 'a==1\n<<<<<<< HEAD\nb==1\n=======\nb==2\n>>>>>>> other'],
+])('a file is refused as %s', (cause, content) => expect(() => read(content())).toThrow(cause));
+
+test('an SBOM gives each component its line, and its place in the graph', () => {
+  const library = (name, more) => ({ 'bom-ref': name, name, version: '1', purl: `pkg:npm/${name}@1`, ...more });
+  const forTests = { properties: [{ name: 'cdx:npm:package:development', value: 'true' }] };
+  const { components, projects } = read({
+    bomFormat: 'CycloneDX',
+    specVersion: '1.5',
+    metadata: { component: library('app') },
+    components: [
+      { 'bom-ref': 'lock', name: 'yarn.lock' },
+      library('a', { components: [library('b')] }),
+      library('c', forTests),
+    ],
+    dependencies: Object.entries({ app: ['lock'], lock: ['a', 'c'], a: ['b'] }).map(([ref, dependsOn]) => ({
+      ref,
+      dependsOn,
+    })),
+  });
+  expect(projects).toMatchObject([{ name: 'app', purl: 'pkg:npm/app@1' }]);
+  expect(components.slice(2)).toMatchObject([
+    { line: 17, direct: true, development: undefined },
+    { line: 23, direct: false, path: ['a@1', 'b@1'] },
+    { line: 31, direct: true, development: true },
+  ]);
+});
+
+test("SPDX's relationships tell development from production", () => {
+  const relationships = [
+    'SPDXRef-DOCUMENT DESCRIBES app',
+    'app DEPENDS_ON a',
+    'b DEV_DEPENDENCY_OF app',
+    'c DEPENDENCY_OF b',
+    'b DEPENDS_ON a',
+  ]
+    .map((text) => text.split(' '))
+    .map(([spdxElementId, relationshipType, relatedSpdxElement]) => ({
+      spdxElementId,
+      relationshipType,
+      relatedSpdxElement,
+    }));
+  const packages = ['app', 'a', 'b', 'c'].map((name) => ({
+    ...{ SPDXID: name, name },
+    externalRefs: [{ referenceType: 'purl', referenceLocator: `pkg:npm/${name}@1` }],
+  }));
+  const { components } = read({ spdxVersion: 'SPDX-2.3', packages, relationships });
+  expect(components.map(({ development }) => development)).toEqual([undefined, undefined, true, true]);
+});

@@ -30,3 +30,4 @@ export { freezeBackends, freezeHolding } from './backends.ts';
 export { hasPgBouncer, pgBouncer } from './pgbouncer.ts';
 export { rawPost, type RawHead } from './raw-http.ts';
 export { kernelCves, kernels } from './kernels.ts';
+export { npmLock, writeTree } from './projects.ts';

@@ -96,6 +96,15 @@ export async function workload(feeds: string) {
         random.next() < 0.5 ? { ...item, ecosystem: undefined } : item,
       ),
     npm: (count: number) => Array.from({ length: count }, () => random.pick([npm, npm, popular])()),
+    /** Distinct popular npm packages, of which one in twenty is at a version that an advisory names. */
+    installed(count: number) {
+      const versions = new Map<string, string>();
+      while (versions.size < count) {
+        const { product, version } = (versions.size % 20 === 0 ? npm : popular)();
+        versions.set(product, version);
+      }
+      return [...versions];
+    },
     packages: (count: number) => Array.from({ length: count }, () => random.pick(ofPackages)()),
   };
 }

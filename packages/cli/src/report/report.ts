@@ -108,6 +108,7 @@ export function buildReport(listing: Listing, terms: Terms, level: Level, now: D
           file: terms.policyFile,
           preset: terms.policy.preset,
           thresholds: terms.policy.thresholds,
+          exclude: terms.policy.exclude,
         }
       : undefined,
     accepted: findings.filter(({ accepted }) => accepted).length,

@@ -5,6 +5,7 @@ import { table } from '@assay/terminal';
 import { printable } from '@assay/text';
 import { findingFails } from './level.ts';
 import type { Report, Scan } from './report.ts';
+import { groupBy } from './rows.ts';
 import type { Upgrade } from './upgrades.ts';
 import * as words from './words.ts';
 
@@ -57,12 +58,26 @@ const inBrief = ({ verdict, name, versions, move_to, rule, findings, packages: [
   first && words.shorten(words.whereIs(first.location), 2 * MAX_SUMMARY),
 ];
 
+/** The project's own packages take a line for each file. */
 function notChecked({ unchecked }: Report, all: boolean) {
-  const ownLast = unchecked.toSorted((a, b) => Number(a.kind === 'own') - Number(b.kind === 'own'));
-  const shown = ownLast.slice(0, all ? Infinity : MAX_UNCHECKED);
-  const rows = shown.map((entry) => [words.placeOf(entry), entry.kind === 'manifest' ? '-' : entry.name, entry.reason]);
-  const more = rest(unchecked.length - shown.length, 'line').map((text) => [text]);
-  return section('Not checked:', [], [...rows, ...more]);
+  const others = unchecked.filter(({ kind }) => all || kind !== 'own');
+  const own = groupBy(
+    unchecked.filter(({ kind }) => !all && kind === 'own'),
+    ({ file, reason }) => `${file} ${reason}`,
+  ).map((group) => ({
+    ...group[0],
+    name: words.some(
+      group.map(({ name }) => name),
+      2,
+    ),
+  }));
+  const rows = [...others, ...own].map((entry) => [
+    words.placeOf(entry),
+    entry.kind === 'manifest' ? '-' : entry.name,
+    entry.reason,
+  ]);
+  const shown = rows.slice(0, all ? Infinity : MAX_UNCHECKED);
+  return section('Not checked:', [], [...shown, ...rest(rows.length - shown.length, 'line').map((text) => [text])]);
 }
 
 /** A line to paste. Malware gets none. */
@@ -88,8 +103,9 @@ export function toText({ report, upgrades, policy }: Scan, all: boolean): string
   const withFindings = (wanted: (finding: JudgedFinding) => unknown) =>
     results.flatMap((row) => row.findings.filter(wanted).map((finding) => ({ row, finding })));
   const unfound = results.filter(({ findings }) => findings.length === 0);
-  const listed = unfound.filter(({ verdict }) => all || (summary.fail_on === 'unknown' && verdict === 'unknown'));
-  const hidesUnjudged = listed.length === 0 && unfound.some(({ verdict }) => verdict === 'unknown');
+  const listsUnjudged = all || summary.fail_on === 'unknown';
+  const listed = unfound.filter((row) => all || row.installed_by || (listsUnjudged && row.verdict === 'unknown'));
+  const hidesUnjudged = !listsUnjudged && unfound.some(({ verdict }) => verdict === 'unknown');
 
   return [
     ...upgrades.filter(isShownInFull).map((upgrade) => inFull(upgrade, policy, all)),

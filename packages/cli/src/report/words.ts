@@ -63,13 +63,9 @@ export const whereIs = (location: Placement) =>
 
 export function actionFor({ move_to, findings, clears, packages }: Upgrade): string {
   if (findings.some(({ kind }) => kind === 'malware')) {
-    const isAllMalware = packages[0]?.row.result?.compromised_versions?.includes('*');
-    const step = move_to
-      ? `move to ${move_to}`
-      : isAllMalware
-        ? 'remove it'
-        : 'move to a version that is not compromised';
-    return `${step}, and change the secrets of any machine that installed it`;
+    const bad = packages[0]?.row.result?.compromised_versions ?? [];
+    const other = bad.includes('*') || bad.length === 0 ? 'remove it' : `move to a version other than ${some(bad, 5)}`;
+    return `${move_to ? `move to ${move_to}` : other}, and change the secrets of any machine that installed it`;
   }
   if (move_to && clears.length > 0) return `move to ${move_to}, which clears ${clears.length} of ${findings.length}`;
   return findings.some(({ kind }) => kind === 'vulnerability')
