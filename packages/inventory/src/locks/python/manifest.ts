@@ -1,9 +1,9 @@
 // What pyproject.toml says that the project asks for.
 import { z } from 'zod';
-import { FileFault } from '../../fault.ts';
 import type { Source } from '../../source.ts';
 import { shaped } from '../../syntax/document.ts';
 import { parseToml } from '../../syntax/toml.ts';
+import { optionalBeside } from '../optional.ts';
 import { canonical } from './names.ts';
 import { poetryDependencies, wantedByPoetry } from './poetry-dependencies.ts';
 import { wantedIn, type Wanted } from './wanted.ts';
@@ -18,6 +18,8 @@ export interface Group {
 export interface Manifest {
   project?: { name: string; version?: string };
   groups: Group[];
+  /** The canonical names that are left out of the lock: the project's own, and those that PDM is told to exclude. */
+  leftOut: Set<string>;
   /** The build works out some of the dependencies, so the groups do not list them all. */
   isPartial: boolean;
 }
@@ -33,7 +35,7 @@ const pyproject = z.object({
   'dependency-groups': groups,
   tool: z
     .object({
-      pdm: z.object({ 'dev-dependencies': groups }).optional(),
+      pdm: z.object({ 'dev-dependencies': groups, resolution: z.object({ excludes: texts }).optional() }).optional(),
       poetry: z
         .object({
           name: text,
@@ -50,16 +52,6 @@ const pyproject = z.object({
 /** Groups that are deployed, though they are declared as the others are. */
 export const MAIN_GROUPS = ['default', 'main'];
 
-/** A TOML file beside a lock file. It is only an aid, so one that is damaged counts as missing. */
-export function tomlBeside<Schema extends z.ZodType>(source: Source, path: string, schema: Schema) {
-  try {
-    return source.beside(path, (content) => shaped(parseToml(content), schema));
-  } catch (error) {
-    if (error instanceof FileFault) return undefined;
-    throw error;
-  }
-}
-
 function groupsIn(table: z.output<typeof groups> = {}, development: boolean): Group[] {
   return Object.entries(table).map(([name, items]) => ({
     name: canonical(name),
@@ -69,12 +61,13 @@ function groupsIn(table: z.output<typeof groups> = {}, development: boolean): Gr
 }
 
 export function manifestBeside(source: Source): Manifest | undefined {
-  const found = tomlBeside(source, 'pyproject.toml', pyproject);
+  const found = optionalBeside(source, 'pyproject.toml', (content) => shaped(parseToml(content), pyproject));
   if (!found) return undefined;
   const { project, tool: { pdm, poetry } = {} } = found;
   const name = project?.name ?? poetry?.name;
   return {
     project: name ? { name, version: project?.version ?? poetry?.version } : undefined,
+    leftOut: new Set([name ?? '', ...(pdm?.resolution?.excludes ?? [])].map(canonical)),
     isPartial: !poetry?.dependencies && (project?.dynamic ?? []).some((field) => field.endsWith('dependencies')),
     groups: [
       { name: 'default', development: false, wanted: wantedIn(project?.dependencies) },

@@ -16,8 +16,11 @@ const shown = (name: string) => name.slice(0, MAX_SHOWN).replace(/[^\w.-]/g, '?'
 export const noEntry = (name: string, line: number) =>
   new FileFault(`${shown(name)} is named here but has no entry, so the file is damaged or cut short`, line);
 
-const isMissing = ({ name, isConditional }: Wanted, { named }: Graph, project = '') =>
-  !isConditional && named(name).length === 0 && ![...NEVER_LOCKED, canonical(project)].includes(canonical(name));
+const isMissing = ({ name, isConditional }: Wanted, { named }: Graph, manifest?: Manifest) =>
+  !isConditional &&
+  named(name).length === 0 &&
+  !NEVER_LOCKED.includes(canonical(name)) &&
+  !manifest?.leftOut.has(canonical(name));
 
 /**
  * Throws for a dependency that has no entry. The project itself has none, though a tool or a plugin may depend on it.
@@ -25,11 +28,12 @@ const isMissing = ({ name, isConditional }: Wanted, { named }: Graph, project = 
  */
 export function requireEntries(packages: Locked[], graph: Graph, manifest: Manifest | undefined): Entry[] {
   let supposed: Entry | undefined;
-  for (const { name: dependent, wanted, line, entries } of packages)
+  for (const { name: dependent, wanted, line } of packages)
     for (const one of wanted) {
-      if (!isMissing(one, graph, manifest?.project?.name)) continue;
+      if (!isMissing(one, graph, manifest)) continue;
       const name = canonical(one.name);
-      const mayNeedProject = entries[0]?.development !== false || canonical(dependent).includes(name);
+      const isDeployed = graph.named(dependent).some(({ entries }) => entries[0]?.development === false);
+      const mayNeedProject = !isDeployed || canonical(dependent).includes(name);
       if (manifest?.project || !mayNeedProject || (supposed && supposed.name !== name)) throw noEntry(name, line);
       supposed ??= {
         name,
@@ -43,9 +47,7 @@ export function requireEntries(packages: Locked[], graph: Graph, manifest: Manif
 
 /** What the manifest asks for and the lock lacks. Either may be the stale one, so this is no fault. */
 export function notLocked(groups: Group[], graph: Graph, manifest: Manifest | undefined): Entry[] {
-  const missing = groups
-    .flatMap(({ wanted }) => wanted)
-    .filter((one) => isMissing(one, graph, manifest?.project?.name));
+  const missing = groups.flatMap(({ wanted }) => wanted).filter((one) => isMissing(one, graph, manifest));
   return [...new Set(missing.map(({ name }) => canonical(name)))].map((name) => ({
     name,
     line: 1,

@@ -3,7 +3,6 @@ import { z } from 'zod';
 import { FileFault } from '../../fault.ts';
 import type { Source } from '../../source.ts';
 import { shaped } from '../../syntax/document.ts';
-import { parseToml } from '../../syntax/toml.ts';
 import type { Format, Lock } from '../format.ts';
 import type { Identity } from './address.ts';
 import { askedIn } from './asked.ts';
@@ -13,7 +12,7 @@ import { manifestBeside, type Manifest } from './manifest.ts';
 import { notLocked, requireEntries, requireHashedEntries } from './missing.ts';
 import { canonical, nameFinder } from './names.ts';
 import { locatedAt } from './requirement.ts';
-import { tomlMarker } from './toml-marker.ts';
+import { parseTomlLock, tomlMarker } from './toml-lock.ts';
 import { wantedIn } from './wanted.ts';
 
 const [text, texts] = [z.string().optional(), z.array(z.string()).optional()];
@@ -62,7 +61,7 @@ function developmentTeller(manifest: Manifest | undefined): (groups?: string[]) 
 }
 
 function read(source: Source): Lock {
-  const document = parseToml(source.text);
+  const document = parseTomlLock(source.text);
   const { metadata, package: listed } = shaped(document, pdmLock);
   const manifest = manifestBeside(source);
   const developmentOf = developmentTeller(manifest);
@@ -79,7 +78,8 @@ function read(source: Source): Lock {
     const entries = identitiesOf(one, line).map((identity) => ({ ...identity, line, development }));
     const wanted = wantedIn(one.dependencies);
     // A package is listed once more for each set of its extras, with what those add.
-    if (extras.length === 0 || plain(name).length === 0) return { name, version, line, entries, wanted };
+    if (extras.length === 0 || !plain(name).some((other) => other.version === version))
+      return { name, version, line, entries, wanted };
     return { name, version, line, entries: [], wanted, extras: extras.map((extra) => [extra, wanted]) };
   });
   const graph = link(packages);

@@ -3,13 +3,14 @@ import { z } from 'zod';
 import { FileFault } from '../../fault.ts';
 import type { Source } from '../../source.ts';
 import { shaped } from '../../syntax/document.ts';
+import { parseToml } from '../../syntax/toml.ts';
 import type { Format, Lock } from '../format.ts';
+import { optionalBeside } from '../optional.ts';
 import type { Identity } from './address.ts';
-import { tomlBeside } from './manifest.ts';
 import { canonical } from './names.ts';
 import { locatedAt, pinnedBy } from './requirement.ts';
 
-const FILE_NAME = /(^|\/)Pipfile\.lock$/i;
+const MARKER = /"pipfile-spec"/;
 
 const text = z.string().optional();
 const pipenvPackage = z.object({ version: text, git: text, hg: text, svn: text, bzr: text, path: text, file: text });
@@ -43,7 +44,7 @@ function identityOf(name: string, listed: z.output<typeof pipenvPackage>): Ident
 function read(source: Source): Lock {
   const document = source.json();
   const categories = Object.entries(shaped(document, pipfileLock)).filter(([name]) => name !== '_meta');
-  const manifest = tomlBeside(source, 'Pipfile', pipfile);
+  const manifest = optionalBeside(source, 'Pipfile', (content) => shaped(parseToml(content), pipfile));
 
   const entries = (categories as [string, z.output<typeof category>][]).flatMap(([key, packages]) => {
     const { section = key, development } = CATEGORIES.get(key) ?? {};
@@ -58,18 +59,11 @@ function read(source: Source): Lock {
   return { entries };
 }
 
-function recognises(source: Source): boolean {
-  const isNamed = FILE_NAME.test(source.path);
-  if (!source.isJson || !(isNamed || source.text.includes('"pipfile-spec"'))) return false;
-  const keys = Object.keys(source.json().value as object);
-  return keys.includes('_meta') || (isNamed && (keys.length === 0 || keys.some((key) => CATEGORIES.has(key))));
-}
-
 export const PIPFILE: Format = {
   id: 'Pipfile.lock',
   ecosystem: 'pypi',
-  fileName: FILE_NAME,
-  marker: /"pipfile-spec"/,
-  recognises,
+  fileName: /(^|\/)Pipfile\.lock$/i,
+  marker: MARKER,
+  recognises: ({ isJson, text, json }) => isJson && MARKER.test(text) && Object.hasOwn(json().value as object, '_meta'),
   read,
 };

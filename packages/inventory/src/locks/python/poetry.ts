@@ -4,7 +4,6 @@ import { FileFault } from '../../fault.ts';
 import type { Source } from '../../source.ts';
 import { shaped } from '../../syntax/document.ts';
 import { lastLine } from '../../syntax/lines.ts';
-import { parseToml } from '../../syntax/toml.ts';
 import type { Format, Lock } from '../format.ts';
 import { identityAt, type Identity } from './address.ts';
 import { askedIn } from './asked.ts';
@@ -13,7 +12,7 @@ import { manifestBeside } from './manifest.ts';
 import { notLocked, requireEntries, requireHashedEntries } from './missing.ts';
 import { canonical, nameFinder } from './names.ts';
 import { poetryDependencies, wantedByPoetry } from './poetry-dependencies.ts';
-import { tomlMarker } from './toml-marker.ts';
+import { parseTomlLock, tomlMarker } from './toml-lock.ts';
 import { wantedIn } from './wanted.ts';
 
 const lists = z.record(z.string(), z.array(z.string())).optional();
@@ -75,7 +74,7 @@ function needsOf({ name, dependencies, extras = {} }: Package): Pick<Locked, 'wa
 }
 
 function read(source: Source): Lock {
-  const document = parseToml(source.text);
+  const document = parseTomlLock(source.text);
   if (!Object.hasOwn(document.value as object, 'metadata'))
     throw new FileFault('it is cut short: the closing [metadata] is missing', lastLine(source.text));
   const { package: listed, metadata } = shaped(document, poetryLock);

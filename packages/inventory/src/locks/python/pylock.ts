@@ -4,17 +4,16 @@ import { FileFault } from '../../fault.ts';
 import type { Source } from '../../source.ts';
 import { shaped } from '../../syntax/document.ts';
 import { lastLine } from '../../syntax/lines.ts';
-import { parseToml } from '../../syntax/toml.ts';
 import type { Format, Lock } from '../format.ts';
 import { identityAt, type Identity } from './address.ts';
 import { askedIn } from './asked.ts';
 import { installedFrom } from './installed.ts';
 import { link, type Locked } from './link.ts';
 import { manifestBeside } from './manifest.ts';
-import { requireEntries } from './missing.ts';
+import { notLocked, requireEntries } from './missing.ts';
 import { developmentTeller } from './pylock-groups.ts';
 import { locatedAt } from './requirement.ts';
-import { tomlMarker } from './toml-marker.ts';
+import { parseTomlLock, tomlMarker } from './toml-lock.ts';
 import { wantedIn } from './wanted.ts';
 
 const [text, texts] = [z.string().optional(), z.array(z.string()).optional()];
@@ -39,7 +38,8 @@ const pylock = z.object({
   'lock-version': z.string().regex(/^1(\.|$)/, 'is not supported'),
   'created-by': z.string(),
   'default-groups': texts,
-  packages: z.array(pylockPackage).default([]),
+  'dependency-groups': texts,
+  packages: z.array(pylockPackage).optional(),
   tool: z.object({}).optional(),
 });
 
@@ -61,18 +61,19 @@ function identitiesOf({ name, version, index, vcs, directory, archive, sdist, wh
 
 /** Only PDM writes a closing section. Other files that are cut between two packages cannot be told from whole ones. */
 function endsEarly({ 'created-by': writer, packages, tool }: z.output<typeof pylock>): boolean {
-  if (writer === 'pdm' && !tool) return true;
+  if (writer === 'pdm') return !tool;
+  if (!packages) return true;
   const last = packages.at(-1);
   return last !== undefined && !hasSource(last) && (!last.version || packages.some(hasSource));
 }
 
 function read(source: Source): Lock {
-  const document = parseToml(source.text);
+  const document = parseTomlLock(source.text);
   const lock = shaped(document, pylock);
   if (endsEarly(lock)) throw new FileFault('it is cut short', lastLine(source.text));
   const developmentOf = developmentTeller(lock['default-groups'] ?? []);
 
-  const packages = lock.packages.map((one, at): Locked => {
+  const packages = (lock.packages ?? []).map((one, at): Locked => {
     const [line, development] = [document.lineOf('packages', at), developmentOf(one.marker)];
     return {
       ...{ name: one.name, version: one.version, line },
@@ -83,8 +84,11 @@ function read(source: Source): Lock {
   const [graph, manifest] = [link(packages), manifestBeside(source)];
   const entries = packages.flatMap((one) => one.entries);
   const { direct, projects } = askedIn(manifest, graph, entries);
+  // A file with a name of its own may be locked for another purpose than the project's.
+  const groups = new Set(lock['dependency-groups'] ?? (/(^|\/)pylock\.toml$/i.test(source.path) ? ['default'] : []));
+  const stale = notLocked(manifest?.groups.filter(({ name }) => groups.has(name)) ?? [], graph, manifest);
   return {
-    entries: [...entries, ...requireEntries(packages, graph, manifest)],
+    entries: [...entries, ...requireEntries(packages, graph, manifest), ...stale],
     // Dependencies are optional here, so a package that a development group names may be needed by others too.
     direct: direct?.map((one) => (one.development ? { node: one.node } : one)),
     projects,

@@ -24,7 +24,8 @@ export function linkByComments(listed: Listed[]): Direct[] | undefined {
   const caused = listed.map(({ entry, comments }) => ({ entry, causes: causesIn(comments) }));
   if (caused.every(({ causes }) => causes.length === 0)) return undefined;
 
-  const entriesNamed = nameFinder(listed, ({ entry }) => entry.name);
+  // Each file is compiled alone, so its comments speak of its own lines.
+  const entriesNamed = nameFinder(listed, ({ entry }) => `${entry.file} ${entry.name}`);
   const direct: Direct[] = [];
   const needsByName = new Map<Listed[], Entry[]>();
   for (const { entry, causes } of caused) {
@@ -34,7 +35,7 @@ export function linkByComments(listed: Listed[]): Direct[] | undefined {
     const leading = causes.filter((cause) => !/^(-c|--\w+) /.test(cause));
     if (leading.length === 0) direct.push({ node: entry, development });
     for (const cause of leading) {
-      const parents = entriesNamed(cause.replace(/\[.*/, ''));
+      const parents = entriesNamed(`${entry.file} ${cause.replace(/\[.*/, '')}`);
       if (parents.length > 0) {
         if (!needsByName.get(parents)?.push(entry)) needsByName.set(parents, [entry]);
       } else if (!NEVER_LOCKED.includes(cause)) {

@@ -68,20 +68,20 @@ export function walkRequirements(source: Source): Listed[] {
 
       if (statement.requirement) {
         const { isDoubtful, ...requirement } = statement.requirement;
-        const written = file && isDoubtful ? `line ${line}` : content;
+        const written = file && isDoubtful ? 'a path or an address' : content;
         listed.push({ entry: { ...requirement, written, file, line, development }, comments, isConstraint });
       }
       if (statement.include) {
         const path = statement.include.path.replaceAll('\\', '/');
         const target = posix.isAbsolute(path) ? path : posix.join(file ?? '.', file ? '..' : '.', path);
-        const reason = whyNotFollowed(path);
-        if (reason) skip(content, reason);
+        const [written, reason] = [`${statement.include.isConstraint ? '-c' : '-r'} ${path}`, whyNotFollowed(path)];
+        if (reason) skip(written, reason);
         else if (!include(target, statement.include.isConstraint, depth + 1)) {
           if (hasFolder) throw new FileFault('the file that this line includes does not exist', line);
-          skip(content, 'it names another file. Scan that too');
+          skip(written, 'it names another file. Scan that too');
         }
       }
-      if (statement.hasIgnored) skip(file ? `line ${line}` : content, 'pip ignores a part of this line');
+      if (statement.hasIgnored) skip('the rest of the line', 'pip ignores it. Give it a line of its own');
     }
   }
 

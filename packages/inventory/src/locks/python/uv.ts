@@ -4,14 +4,13 @@ import { FileFault } from '../../fault.ts';
 import type { Source } from '../../source.ts';
 import { shaped } from '../../syntax/document.ts';
 import { lastLine, lineFinder } from '../../syntax/lines.ts';
-import { parseToml } from '../../syntax/toml.ts';
 import type { Format, Lock } from '../format.ts';
 import { identityAt, type Identity } from './address.ts';
 import { installedFrom } from './installed.ts';
 import { directOf, link, unreached, type Locked } from './link.ts';
 import { manifestBeside } from './manifest.ts';
 import { noEntry, notLocked } from './missing.ts';
-import { tomlMarker } from './toml-marker.ts';
+import { parseTomlLock, tomlMarker } from './toml-lock.ts';
 import { uvLock, type UvDependency, type UvPackage } from './uv-schema.ts';
 import type { Wanted } from './wanted.ts';
 
@@ -77,7 +76,7 @@ function endsEarly(packages: UvLocked[], hasStrays: boolean): boolean {
 }
 
 function read(source: Source): Lock {
-  const document = parseToml(source.text);
+  const document = parseTomlLock(source.text);
   const lock = shaped(document, uvLock);
   const table = lock.package ? 'package' : 'distribution';
   const members = new Set(lock.manifest?.members);
