@@ -18,6 +18,9 @@ export function splitName(text: string): [name: string, rest: string] {
   return at < 0 ? [text, ''] : [text.slice(0, at), text.slice(at + 1)];
 }
 
+/** A key as the report may show it. One with an address may hold a password or a token. */
+export const refOf = (key: string) => (key.includes('//') ? undefined : key);
+
 export function decoded(text: string): string {
   try {
     return decodeURIComponent(text);

@@ -1,9 +1,9 @@
 // package.json, and the copies of its fields that lock files hold.
 import { z } from 'zod';
-import { FileFault } from '../../fault.ts';
 import type { Source } from '../../source.ts';
 import { parseJson } from '../../syntax/json.ts';
 import type { Lock } from '../format.ts';
+import { optionalBeside } from '../optional.ts';
 
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -45,16 +45,10 @@ export function wantedBy(manifest: Manifest): Wanted[] {
 
 export const isRequired = ({ kind }: Wanted) => kind === 'production' || kind === 'development';
 
-/** A manifest is only an aid, so one that cannot be read counts as missing. */
 export function manifestIn(source: Source, folder = '.'): Manifest | undefined {
-  try {
-    const path = folder === '.' ? 'package.json' : `${folder}/package.json`;
-    const value = source.beside(path, (text) => parseJson(text).value);
-    return isObject(value) ? value : undefined;
-  } catch (error) {
-    if (error instanceof FileFault) return undefined;
-    throw error;
-  }
+  const path = folder === '.' ? 'package.json' : `${folder}/package.json`;
+  const value = optionalBeside(source, path, (text) => parseJson(text).value);
+  return isObject(value) ? value : undefined;
 }
 
 export function projectsOf(manifests: (Manifest | undefined)[]): Lock['projects'] {

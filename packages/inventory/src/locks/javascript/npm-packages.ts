@@ -1,19 +1,18 @@
 // The `packages` of npm's lock files from version 2 on: every installed folder, by its path.
 import { z } from 'zod';
+import { FileFault } from '../../fault.ts';
 import type { Direct } from '../../graph.ts';
 import type { Source } from '../../source.ts';
 import { shaped } from '../../syntax/document.ts';
 import type { Entry, Lock } from '../format.ts';
 import { identify, isRange, type Identity } from './address.ts';
-import { isRequired, manifestIn, projectsOf, tableOf, textOf, textsOf, wantedBy } from './manifest.ts';
+import { isObject, isRequired, manifestIn, projectsOf, Table, tableOf, textOf, textsOf, wantedBy } from './manifest.ts';
 import type { Manifest, Wanted } from './manifest.ts';
-import { standIns } from './missing.ts';
+import { quoted, standIns } from './missing.ts';
 import { folderAt, nearest, type Folder } from './node-modules.ts';
 import { identityOfVersion } from './npm-tree.ts';
 
-const Packages = z.object({
-  packages: z.record(z.string(), z.looseObject({ name: z.string().optional(), version: z.string().optional() })),
-});
+const Packages = z.object({ packages: Table });
 
 const MODULES = 'node_modules/';
 const STEP = /node_modules\/(?:@[^/]+\/)?[^/]+|[^/]+/g;
@@ -33,6 +32,8 @@ function installedIn(source: Source, top: Folder): Installed[] {
   const document = source.json();
   return Object.entries(shaped(document, Packages).packages).map(([key, fields]) => {
     const [line, steps] = [document.lineOf('packages', key), key.match(STEP) ?? []];
+    if (!isObject(fields) || typeof (fields.version ?? '') !== 'string')
+      throw new FileFault(`${quoted(key)} must be an object whose version is a string`, line);
     const alias = steps.at(-1)?.startsWith(MODULES) ? steps.at(-1)?.slice(MODULES.length) : undefined;
     return { key, fields, wanted: wantedBy(fields), line, folder: folderAt(top, steps, line), alias };
   });

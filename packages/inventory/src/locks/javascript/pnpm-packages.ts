@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { FileFault } from '../../fault.ts';
 import { shaped, type Document } from '../../syntax/document.ts';
 import type { Entry } from '../format.ts';
-import { identify, isVersion, splitName, type Identity } from './address.ts';
+import { identify, isVersion, refOf, splitName, type Identity } from './address.ts';
 import { Table, textOf } from './manifest.ts';
 import { quoted } from './missing.ts';
 
@@ -55,7 +55,7 @@ export function installedIn(document: Document, major: number): Map<string, Inst
       const development = fields.dev === undefined ? undefined : fields.dev === 'true';
       const entry = {
         ...identityOf(key, fields, major),
-        ref: key,
+        ref: refOf(key),
         line: document.lineOf('packages', key),
         development,
       };

@@ -7,7 +7,7 @@ import { shaped, type Document } from '../../syntax/document.ts';
 import { lastLine } from '../../syntax/lines.ts';
 import { parseYaml } from '../../syntax/yaml.ts';
 import type { Lock } from '../format.ts';
-import { decoded, identify, splitName, type Identity } from './address.ts';
+import { decoded, identify, refOf, splitName, type Identity } from './address.ts';
 import { manifestIn, projectsOf, Table, tableOf, wantedBy } from './manifest.ts';
 import { standIns } from './missing.ts';
 import { distrustUnexplained } from './unexplained.ts';
@@ -52,7 +52,7 @@ function blocksOf(document: Document, records: [string, Fields][]): Map<string, 
   for (const [key, { resolution, version, dependencies, dependenciesMeta }] of records) {
     const locator = unpatched(resolution);
     const block = blocks.get(locator) ?? {
-      entry: { ...identityOf(locator, version), ref: key, line: document.lineOf(key) },
+      entry: { ...identityOf(locator, version), ref: refOf(key), line: document.lineOf(key) },
       descriptors: [],
       wanted: [],
     };

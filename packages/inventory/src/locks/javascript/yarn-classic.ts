@@ -4,7 +4,7 @@ import { FileFault } from '../../fault.ts';
 import type { Source } from '../../source.ts';
 import { lastLine } from '../../syntax/lines.ts';
 import type { Entry, Lock } from '../format.ts';
-import { identify, isRange, splitName, type Identity } from './address.ts';
+import { identify, isRange, refOf, splitName, type Identity } from './address.ts';
 import { isRequired, manifestIn, projectsOf, tableOf, textOf, textsOf, wantedBy, type Manifest } from './manifest.ts';
 import { quoted, standIns } from './missing.ts';
 import { distrustUnexplained } from './unexplained.ts';
@@ -24,12 +24,12 @@ function identityOf({ keys, values }: Section): Identity {
 
 function blockOf(section: Section): Block {
   const { keys, values, sections, line } = section;
-  const [ref = ''] = keys;
-  if (!values.get('version')) throw new FileFault(`${quoted(ref)} has no version`, line);
+  const [key = ''] = keys;
+  if (!values.get('version')) throw new FileFault(`${quoted(key)} has no version`, line);
   const empty = sections.find((inner) => inner.values.size === 0);
   if (empty) throw new FileFault('a list is empty, so it is cut short or damaged', empty.line);
   const fields = Object.fromEntries(sections.map((inner) => [inner.keys.join(), Object.fromEntries(inner.values)]));
-  return { entry: { ...identityOf(section), ref, line }, descriptors: keys, wanted: wantedBy(fields) };
+  return { entry: { ...identityOf(section), ref: refOf(key), line }, descriptors: keys, wanted: wantedBy(fields) };
 }
 
 function blocksOf(text: string): Block[] {
@@ -68,8 +68,9 @@ export function readClassic(source: Source): Lock {
   const standIn = standIns(entries);
   const seesAll = !manifests.includes(undefined) && (patterns.length === 0 || workspaces.length > 0);
   // A workspace answers a dependency without an entry, and one whose manifest is missing has no known name.
+  // A name that sorts after the last entry is more likely to have been cut off.
   const mayBeOwn = (name: string) =>
-    ownNames.has(name) || (root && !seesAll && name < (blocks.at(-1)?.entry.ref ?? ''));
+    ownNames.has(name) || (root && !seesAll && name < (blocks.at(-1)?.descriptors[0] ?? ''));
   for (const block of blocks)
     block.entry.needs = block.wanted.flatMap((wanted) => {
       if (!mayBeOwn(wanted.name) || find(wanted).length > 0) return needsOf(block, wanted, find, standIn);
