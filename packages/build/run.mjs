@@ -1,7 +1,6 @@
 // Installs and builds whatever is missing or outdated, then runs the given script in this process.
 // It imports only Node's own modules, because it is the first thing to run in a fresh clone.
 import { spawnSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import {
   existsSync,
   mkdirSync,
@@ -18,7 +17,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 
 const root = join(import.meta.dirname, '../..');
-const modified = (path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const modified = (path) => statSync(`${root}/${path}`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 function run(what, command, args) {
   console.error(`${what}...`);
@@ -39,19 +38,17 @@ function run(what, command, args) {
 }
 
 function* filesUnder(folder) {
-  for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {
+  for (const entry of readdirSync(`${root}/${folder}`, { withFileTypes: true })) {
     if (entry.name === 'node_modules' || entry.name.startsWith('.') || entry.name.endsWith('.test.ts')) continue;
-    if (entry.isDirectory()) yield* filesUnder(join(folder, entry.name));
-    else yield join(folder, entry.name);
+    if (entry.isDirectory()) yield* filesUnder(`${folder}/${entry.name}`);
+    else yield `${folder}/${entry.name}`;
   }
 }
 
 /** Covers sources and outputs. It spares every CLI call the second that turbo needs to find nothing to do. */
 function fingerprint() {
   const files = ['package-lock.json', ...filesUnder('packages'), ...filesUnder('services')];
-  return createHash('sha256')
-    .update(files.map((file) => `${file} ${modified(file)}`).join('\n'))
-    .digest('hex');
+  return files.map((file) => `${file} ${modified(file)}`).join('\n');
 }
 
 // npm writes its two lock files a moment apart.

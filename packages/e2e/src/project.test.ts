@@ -1,7 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import { hash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { SERVICES } from '@assay/stack';
+import { scratchDir } from '@assay/testing';
 import { expect, test } from 'vitest';
 import { MIGRATIONS as ingest } from '../../../services/ingest/src/migrations.ts';
 import { MIGRATIONS as metering } from '../../../services/metering/src/migrations.ts';
@@ -53,6 +55,17 @@ test('an install gets exactly the libraries that the built services and the CLI 
   );
   const { dependencies, optionalDependencies } = JSON.parse(read('package.json'));
   expect([...new Set(imported)].sort()).toEqual(Object.keys({ ...dependencies, ...optionalDependencies }).sort());
+});
+
+test("the assay command starts each of the gate's commands with no library installed", () => {
+  const copy = scratchDir();
+  for (const path of ['package.json', 'packages/assay/dist', 'packages/cli/dist'])
+    cpSync(path, join(copy, path), { recursive: true });
+  const help = (workspace, ...args) =>
+    String(execFileSync(process.execPath, [join(copy, 'packages', workspace, 'dist/main.js'), ...args, '--help']));
+  const commands = help('cli').match(/(?<=^ {2})(?!help)\w+/gm);
+  expect(commands).toContain('scan');
+  for (const command of commands) expect(help('assay', '--json', command)).toContain(`Usage: assay ${command}`);
 });
 
 // A database that has run a migration never runs it again, so an edit would split the installed base. Add a new one.

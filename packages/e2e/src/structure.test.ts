@@ -44,6 +44,13 @@ test('no file imports itself through others', () => {
 test.each([
   ['packages/api/src/index.ts', ['zod']],
   ['packages/domain/src/index.ts', ['zod']],
+  ['packages/policy/src/index.ts', ['zod']],
   ['packages/client/src/index.ts', ['zod']],
-  ['packages/cli/src/main.ts', ['commander', 'undici', 'zod']],
+  [
+    'packages/cli/src/main.ts',
+    [
+      ...['@modelcontextprotocol/server', '@modelcontextprotocol/server/stdio', 'commander', 'ignore', 'js-yaml'],
+      ...['jsonc-parser', 'smol-toml', 'tinyglobby', 'undici', 'zod'],
+    ],
+  ],
 ])('%s needs only %j', (entry, libraries) => expect(librariesOf(entry)).toEqual(libraries));
