@@ -16,7 +16,7 @@ const ACTIONS = ['--editable', '--requirement', '--constraint'];
 export function parseStatement(content: string): Statement | undefined {
   const start = content.search(/(?:^|\s)-/);
   const text = start < 0 ? content : content.slice(0, start).trim();
-  const options = parseOptions(start < 0 ? '' : content.slice(start));
+  const options = start < 0 ? { given: [], stray: [] } : parseOptions(content.slice(start));
   if (!options) return undefined;
   const actions = ACTIONS.flatMap((action) => options.given.filter(({ name }) => name === action));
   // Tools write a marker after an editable path.

@@ -14,7 +14,15 @@ const dependencies = z.array(
   }),
 );
 const groups = z.record(z.string(), dependencies).optional();
-const file = z.object({ url: text, path: text });
+
+interface File {
+  url?: string;
+  path?: string;
+}
+const isFile = (file: File | undefined) =>
+  typeof file === 'object' && typeof (file.url ?? file.path ?? '') === 'string';
+// Wheels make up most of a lock, and a schema for each would cost nearly as much as parsing them.
+const wheels = z.custom<File[]>((list) => Array.isArray(list) && list.every(isFile), 'must be a list of files');
 
 const uvPackage = z.object({
   name: z.string().min(1),
@@ -32,8 +40,8 @@ const uvPackage = z.object({
   'optional-dependencies': groups,
   'dev-dependencies': groups,
   'dependency-groups': groups,
-  sdist: file.optional(),
-  wheels: z.array(file).optional(),
+  sdist: z.object({ url: text, path: text }).optional(),
+  wheels: wheels.optional(),
   metadata: z.object({}).optional(),
 });
 
