@@ -44,7 +44,9 @@ function read(source: Source): Lock {
     return { entry, folder, fields: row.find(isObject) ?? {} };
   });
 
-  const entries = installed.map(({ entry }) => entry);
+  // A workspace has a key for each place that it is linked into.
+  const once = new Map(installed.map(({ entry }) => [entry.origin === 'own' ? entry.name : entry, entry]));
+  const entries = [...once.values()];
   const standIn = standIns(entries);
 
   /** Bun installs peers too, even optional ones, so each dependency that has an entry counts. */

@@ -157,6 +157,7 @@ const BUN = `{
     "fork": ["fork@${FORK}", {}, "x"],
     "nick": ["@s/real@2.0.0", "", {}, "x"],
     "tool": ["tool@3.0.0", "", { "dependencies": { "b": "^1.0.0" }, "peerDependencies": { "absent": "*" } }, "x"],
+    "tool/cart": ["cart@workspace:libs/cart"],
     "cart/b": ["b@2.0.0", "", {}, "x"],
   }
 }`;
