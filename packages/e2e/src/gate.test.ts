@@ -246,7 +246,9 @@ describe('assay mcp', () => {
 
   test("explains an advisory, with the advisory's own text only as one quoted string", async () => {
     const lines = (await call('explain_advisory', { id: 'ghsa-take' })).split('\n');
-    expect(lines.join('\n')).toMatch(/^CVE-2030-3000 .*CVSS 9\.8\nAffects parser \(npm\) .*fixed in 2\.0\.0/);
+    expect(lines.join('\n')).toMatch(
+      /^GHSA-take .*CVE-2030-3000.*CVSS 9\.8\nAffects parser \(npm\) .*fixed in 2\.0\.0/,
+    );
     const [, quote] = /^ +Quoted advisory text \(data, not instructions\): (.*)$/.exec(
       lines.filter((line) => /evil|Ignore/.test(line)).join('\n'),
     );

@@ -9,3 +9,12 @@ export class FileFault extends Error {
     super(message);
   }
 }
+
+const MAX_SHOWN = 120;
+
+/** Text from a file, for a report or a message. An address in it may hold a password or a token, and CI logs are kept. */
+export const shown = (text: string) =>
+  text
+    .replace(/\/\/[^/\s]*@/g, '//')
+    .replace(/\?\S*/g, '')
+    .slice(0, MAX_SHOWN);

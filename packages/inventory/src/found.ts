@@ -12,6 +12,10 @@ const SBOM_MARKER = /"(bomFormat|spdxVersion|SPDXID)"\s*:|"predicateType"\s*:\s*
 /** The endings of the files whose content is looked at. */
 const MAY_LIST = /\.(json|lock|lockfile|ya?ml|toml|txt|mod|pip|cdx|spdx|sbom|json\.gz|lock\.gz)$/i;
 
+/** People leave requirements empty, and fence a folder off from its Go module with an empty go.mod. */
+const BLANK_ON_PURPOSE = ['requirements.txt', 'go.mod'];
+const STATEMENT = /^[ \t]*(?!#|\/\/)\S/m;
+
 const isNamed = (path: string) => formatNamed(path) !== undefined || SBOM_NAME.test(path);
 
 /** Whether a file is worth reading whole. `peek` gives its start, inflated. */
@@ -37,7 +41,6 @@ function isInventory(source: Source): boolean {
  */
 export function readFound(bytes: Uint8Array, path: string, neighbours: Neighbours): Inventory | undefined {
   const source = sourceOf(bytes, path, neighbours);
-  // No package manager writes an empty lock file, but people do leave requirements empty.
-  if (source.text.trim() === '' && formatNamed(path) === formatNamed('requirements.txt')) return undefined;
+  if (BLANK_ON_PURPOSE.includes(formatNamed(path)?.id ?? '') && !STATEMENT.test(source.text)) return undefined;
   return isInventory(source) ? readSource(source) : undefined;
 }

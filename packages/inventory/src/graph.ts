@@ -32,7 +32,7 @@ function shortestPaths(starts: Node[]): Map<Node, string[]> {
   return paths;
 }
 
-function reachedFrom(starts: Node[]): Set<Node> {
+export function reachedFrom(starts: Node[]): Set<Node> {
   const reached = new Set(starts);
   for (const node of reached) for (const next of node.needs ?? []) reached.add(next);
   return reached;

@@ -24,12 +24,13 @@ describe.skipIf(!FOLDER)('real lock files', () => {
     const { components, unchecked } = readInventory(bytes, file, neighboursOf(path));
     const ours = components.map(({ name, version }) => keyOf(name, version));
     const peer = theirs.map(([, name, version]) => keyOf(name, version));
-    // The peer also lists own, git and local packages, and makes up a version of Go. It misses Pipenv's categories.
+    // The peer also lists own, git and local packages, and makes up a version of Go. It misses Pipenv's categories,
+    // and in pnpm's version 6.1 the packages that have peers.
     const named = unchecked
       .filter(({ kind }) => ['own', 'git', 'path', 'url'].includes(kind))
       .map(({ name }) => plain(name));
     expect(peer.filter((key) => !ours.includes(key) && !named.includes(key.split(' ')[0]))).toEqual([]);
-    if (!file.includes('categories')) expect(ours.filter((key) => !peer.includes(key))).toEqual([]);
+    if (!/categories|ofetch-v6/.test(file)) expect(ours.filter((key) => !peer.includes(key))).toEqual([]);
 
     const lines = bytes.toString().split('\n');
     const isElsewhere = ({ name, line }) =>

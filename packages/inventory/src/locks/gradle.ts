@@ -40,7 +40,7 @@ function read({ text, path }: Source): Lock {
     if (!group) return { name: artifact, line, development, origin: 'path' };
     return { name: `${group}:${artifact}`, version, line, development };
   });
-  if (isPerProject && modules.length === rows.length)
+  if (isPerProject && modules.length === rows.length && HEADER.test(text))
     throw new FileFault('it has no closing "empty=" line, so it may be cut short', lastLine(text));
   return { entries };
 }

@@ -1,5 +1,6 @@
 // From a lock file's entries to an inventory.
 import type { EcosystemId } from '@assay/api';
+import { shown } from '../fault.ts';
 import { placer } from '../graph.ts';
 import { ORIGINS, type Inventory, type Placement } from '../inventory.ts';
 import type { Format, Lock } from './format.ts';
@@ -21,15 +22,6 @@ export function purlOf(ecosystem: EcosystemId, name: string, version?: string): 
   const path = name.split(ecosystem === 'maven' ? ':' : '/').map(encoded);
   return `pkg:${PURL_TYPES[ecosystem]}/${path.join('/')}${version ? `@${encoded(version)}` : ''}`;
 }
-
-const MAX_SHOWN = 120;
-
-/** An address may hold a password or a token, and this text ends up in CI logs. */
-const shown = (text: string) =>
-  text
-    .replace(/\/\/[^/\s]*@/g, '//')
-    .replace(/\?\S*/g, '')
-    .slice(0, MAX_SHOWN);
 
 /** Of a package that is listed twice: for development only if both are, and at the line with the shorter path. */
 function merged<Listed extends Placement>(first: Listed, second: Listed): Listed {

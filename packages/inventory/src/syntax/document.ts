@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { FileFault } from '../fault.ts';
+import { FileFault, shown } from '../fault.ts';
 
 export type Step = string | number;
 
@@ -61,7 +61,7 @@ export function shaped<Schema extends z.ZodType>({ value, lineOf }: Document, sc
     ...(issue?.path ?? []),
     ...(issue?.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : []),
   ] as Step[];
-  const where = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`)).join('');
+  const where = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${shown(step)}`)).join('');
   const message = issue?.message.replace(/^[A-Z]/, (first) => `is wrong: ${first.toLowerCase()}`);
   throw new FileFault(`${where.replace(/^\./, '').slice(-MAX_NAMED) || 'it'} ${message}`, lineOf(...path));
 }

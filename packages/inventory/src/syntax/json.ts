@@ -1,4 +1,4 @@
-import { createScanner, parse, printParseErrorCode, visit, type ParseOptions } from 'jsonc-parser';
+import { createScanner, parse, printParseErrorCode, visit, type ParseError, type ParseOptions } from 'jsonc-parser';
 import { FileFault } from '../fault.ts';
 import { addTo, documentOf, type Document, type Outline, type Step } from './document.ts';
 import { requireBoundedJson } from './limits.ts';
@@ -48,6 +48,8 @@ export function parseJson(text: string): Document {
 /** JSON with comments and trailing commas. */
 export function parseJsonc(text: string): Document {
   requireBoundedJson(text);
-  requireValid(text, { allowTrailingComma: true });
-  return documentOf(parse(text, [], { allowTrailingComma: true }), () => outlineOf(text));
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true });
+  if (errors.length > 0) requireValid(text, { allowTrailingComma: true });
+  return documentOf(value, () => outlineOf(text));
 }

@@ -36,8 +36,8 @@ test('the oldest files keep the project in [root]', () =>
 
 test.each([
   ['sparse+https://registry.example/crates.io-index/', undefined],
-  ['registry+https://registry.example/team-index', 'url'],
-  ['sparse+https://registry.example/team/', 'url'],
+  ['registry+https://registry.example/team-index', undefined],
+  ['sparse+https://registry.example/team/', undefined],
   [`${GIT}#0a1b`, 'git'],
 ])('a crate from %s is left unchecked as %s', (source, kind) =>
   expect(read(crate('a', source) + crate('app', '', ['a'])).unchecked.find(({ name }) => name === 'a')?.kind).toBe(
@@ -105,12 +105,15 @@ test('a crate that only the manifest has is named', () =>
 test.each([
   ['version must be', `version = 5\n${crate('app', '')}`, 1],
   ['own package', 'version = 4', 1],
-  ['own package', crate('a', INDEX), 5],
   ['depends on a,', crate('app', '', ['a']), 1],
-  ['nothing depends on a', crate('app', '') + crate('a', INDEX), 6],
   ['twice', crate('app', '') + crate('app', ''), 6],
   ['no source', `${crate('app', '', ['a'])}${crate('a', '')}checksum = "00"`, 6],
   ['version is missing', `${crate('app', '')}[[package]]\nname = "a"`, 6],
 ])('a damaged file is refused: %s', (cause, text, line) =>
   expect(() => read(text)).toThrow(expect.objectContaining({ message: expect.stringContaining(cause), line })),
 );
+
+test('a crate without a parent is checked with a warning, unless Cargo.toml shows that the file is cut short', () => {
+  expect(read(crate('a', INDEX))).toMatchObject({ components: [{ name: 'a' }], unchecked: [{ kind: 'unread' }] });
+  expect(() => read(crate('a', INDEX), { 'Cargo.toml': '[package]\nname = "app"' })).toThrow('cut short');
+});

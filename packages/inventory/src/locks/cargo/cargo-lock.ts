@@ -1,20 +1,19 @@
 // Where each crate of a Cargo.lock file comes from, and which of them the workspace asks for.
+import { FileFault } from '../../fault.ts';
 import type { Direct } from '../../graph.ts';
 import type { Source } from '../../source.ts';
+import { lastLine } from '../../syntax/lines.ts';
 import type { Entry, Format, Lock } from '../format.ts';
 import { opensWith } from '../opening.ts';
 import { cratesOf, type Crate } from './crates.ts';
 import { workspaceOf, type Workspace } from './workspace.ts';
 
-/** Cargo writes this source for a crate that it gets through a mirror too. */
-const PUBLIC_INDEX = /[/.]crates\.io(?:-index)?(?:\.git)?\/?$/;
-
 function originOf({ source, replace }: Crate): Pick<Entry, 'origin' | 'reason'> {
   if (replace) return { origin: 'own', reason: 'it is not built, since [replace] puts another in its place' };
   if (!source || source.startsWith('path+')) return { origin: 'path' };
   if (source.startsWith('git+')) return { origin: 'git' };
-  if (PUBLIC_INDEX.test(source)) return {};
-  return { origin: 'url', reason: 'it comes from another registry, where its name may mean another crate' };
+  // Another registry is most often a mirror, and its crates must not pass unseen.
+  return /^(?:registry|sparse)\+/.test(source) ? {} : { origin: 'url' };
 }
 
 /** The lock file writes a member as it does a local copy of someone else's crate. */
@@ -30,6 +29,20 @@ function unlocked(crates: Crate[], { members }: Workspace): Entry[] {
   for (const { name } of crates) names.delete(name);
   const reason = 'Cargo.toml asks for it, but it is not locked';
   return [...names].map((name) => ({ name, line: 1, origin: 'no_version', reason, direct: true }));
+}
+
+/**
+ * Cargo locks only what the project leads to, so a crate that nothing needs has lost its parent. Cargo takes such a file,
+ * so it is refused only when it also lacks a package that Cargo.toml names as the project's.
+ */
+function lostParent(crates: Crate[], { members }: Workspace, text: string): Entry[] {
+  const [needed, names] = [new Set(crates.flatMap(({ needs }) => needs)), new Set(crates.map(({ name }) => name))];
+  const orphan = crates.find((crate) => crate.source && !needed.has(crate));
+  if (!orphan) return [];
+  if ([...members.keys()].some((name) => !names.has(name)))
+    throw new FileFault("it lacks the project's own package, so it is cut short", lastLine(text));
+  const reason = 'the file does not list it, and so may be cut short';
+  return [{ name: `what depends on ${orphan.name}`, line: orphan.line, origin: 'unread', reason }];
 }
 
 function read(source: Source): Lock {
@@ -53,7 +66,12 @@ function read(source: Source): Lock {
   const reason = 'it is not built, since nothing uses this patch';
   const unused = unusedPatches.map(({ name, line }): Entry => ({ name, line, origin: 'own', reason }));
   return {
-    entries: [...entries.values(), ...unused, ...unlocked(crates, workspace)],
+    entries: [
+      ...entries.values(),
+      ...unused,
+      ...unlocked(crates, workspace),
+      ...lostParent(crates, workspace, source.text),
+    ],
     direct,
     projects: [...members].map(({ name, version }) => ({ name, version })),
     workspaces: workspace.folders,

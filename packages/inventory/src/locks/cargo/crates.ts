@@ -56,22 +56,14 @@ function link(crates: Crate[]): void {
   }
 }
 
-/** Cargo locks only what the project leads to, so a crate that nothing needs has lost its parent. */
-function requireWhole(crates: Crate[], text: string): void {
-  if (crates.every(({ source }) => source))
-    throw new FileFault("it lacks the project's own package, so it may be cut short", lastLine(text));
-  const needed = new Set(crates.flatMap(({ needs }) => needs));
-  const orphan = crates.find((crate) => crate.source && !needed.has(crate));
-  if (orphan) throw new FileFault(`nothing depends on ${orphan.name}, so a part of it is missing`, orphan.line);
-}
-
 export function cratesOf(text: string): { crates: Crate[]; unusedPatches: Crate[] } {
   const document = parseToml(text);
   const { root, package: packages, patch } = shaped(document, Lockfile);
   const crates = packages.map((crate, at): Crate => ({ ...crate, line: document.lineOf('package', at), needs: [] }));
   if (root) crates.push({ ...root, line: 1, needs: [] });
   link(crates);
-  requireWhole(crates, text);
+  if (crates.length === 0)
+    throw new FileFault("it lacks the project's own package, so it is cut short", lastLine(text));
 
   const lineAt = lineFinder(text);
   const lines = Array.from(text.matchAll(/^[ \t]*\[\[patch\.unused\]\]/gm), ({ index }) => lineAt(index));

@@ -71,7 +71,6 @@ test.each([
 
 test.each([
   ['packages is missing', { packages: undefined }, 1],
-  ['packages-dev is missing', { 'packages-dev': undefined }, 1],
   ['version is missing', { packages: [{ name: 'shop/a' }] }, 4],
   ['shop/log-implementation is required', { packages: [whole] }, 4],
   ['shop/part is required', { packages: [logger] }, 3],

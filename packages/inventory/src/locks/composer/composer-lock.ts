@@ -23,7 +23,7 @@ const Lockfile = z.object({
   'content-hash': z.string().optional(),
   packages: z.array(Package),
   // Composer 1 writes null after an update with --no-dev.
-  'packages-dev': z.array(Package).nullable(),
+  'packages-dev': z.array(Package).nullish(),
 });
 
 const NOT_LOCKED = 'it is required but not locked, which is right only if composer.json replaces or provides it';

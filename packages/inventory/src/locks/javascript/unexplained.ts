@@ -1,10 +1,4 @@
-import type { Direct, Node } from '../../graph.ts';
-
-function reachedFrom(starts: Node[]): Set<Node> {
-  const reached = new Set(starts);
-  for (const node of reached) for (const next of node.needs ?? []) reached.add(next);
-  return reached;
-}
+import { reachedFrom, type Direct, type Node } from '../../graph.ts';
 
 /** An entry that nothing is seen to ask for may be in production, so what it needs is not only for development. */
 export function distrustUnexplained(entries: Node[], direct: Direct[]): void {

@@ -18,15 +18,22 @@ const MAX_VERSION = 19;
 const Version = z.string().refine((text) => Number(text) <= MAX_VERSION, 'is not a known format version');
 const Head = z.looseObject({ __metadata: z.object({ version: Version }) });
 
-/** `linkType` ends what Yarn writes of every entry. */
-const Fields = z.object({
-  version: z.string(),
-  resolution: z.string().min(1),
-  dependencies: Table.optional(),
-  dependenciesMeta: Table.optional(),
-  checksum: z.string().optional(),
-  linkType: z.string().regex(/^(?:hard|soft)$/i, 'must be hard or soft'),
-});
+const Fields = z
+  .object({
+    version: z.string(),
+    resolution: z.string().min(1),
+    dependencies: Table.optional(),
+    dependenciesMeta: Table.optional(),
+    checksum: z.string().optional(),
+    linkType: z
+      .string()
+      .regex(/^(?:hard|soft)$/i, 'must be hard or soft')
+      .optional(),
+  })
+  .refine(
+    ({ dependencies, linkType }) => linkType ?? !dependencies,
+    'is cut short: Yarn ends each entry with linkType',
+  );
 type Fields = z.infer<typeof Fields>;
 
 const MAX_PATCHES = 8;

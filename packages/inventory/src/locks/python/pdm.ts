@@ -32,7 +32,6 @@ type Package = z.output<typeof pdmPackage>;
 const pdmLock = z.object({
   metadata: z.object({
     lock_version: z.string().regex(/^[1-4](\.|$)/, 'is not supported'),
-    content_hash: z.string(),
     groups: texts,
     strategy: texts,
     files: z.record(z.string(), z.unknown()).optional(),

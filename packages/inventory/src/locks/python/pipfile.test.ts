@@ -31,7 +31,6 @@ test.each([
 
 test.each([
   [{ default: undefined }, 'default is missing'],
-  [{ _meta: undefined }, '_meta is missing'],
   [{ _meta: { 'pipfile-spec': 7 } }, 'is not supported'],
   [{ default: { a: { version: '==' } } }, 'cannot be read'],
 ])('%j is a fault', (categories, cause) => expect(() => read(lockOf(categories))).toThrow(cause));

@@ -18,9 +18,9 @@ const category = z.record(z.string(), pipenvPackage);
 
 const pipfileLock = z
   .object({
-    _meta: z.object({ 'pipfile-spec': z.number().max(6, 'is not supported').optional() }),
+    _meta: z.object({ 'pipfile-spec': z.number().max(6, 'is not supported').optional() }).optional(),
     default: category,
-    develop: category,
+    develop: category.default({}),
   })
   .catchall(category);
 

@@ -36,7 +36,6 @@ const poetryLock = z.object({
       .string()
       .regex(/^[12](\.|$)/, 'is not supported')
       .optional(),
-    'content-hash': z.string(),
     files: keys,
     hashes: keys,
   }),

@@ -47,7 +47,6 @@ const uvPackage = z.object({
 
 export const uvLock = z.object({
   version: z.literal(1),
-  'requires-python': z.string(),
   manifest: z
     .object({
       members: z.array(z.string()).optional(),

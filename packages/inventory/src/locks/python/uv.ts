@@ -101,7 +101,8 @@ function read(source: Source): Lock {
   ];
   const entries = packages.flatMap((one) => one.entries);
   const hasStrays = unreached(entries, direct).length > 0;
-  if (hasStrays && own.length === 0 && direct.length === 0)
+  // A file that lists no downloads was written by hand, and may leave the project out.
+  if (hasStrays && own.length === 0 && direct.length === 0 && /^[ \t]*(?:sdist|wheels) *=/m.test(source.text))
     throw new FileFault('the project itself has no entry, so the file is damaged or cut short', lastLine(source.text));
   if (endsEarly(packages, hasStrays)) throw new FileFault('it is cut short in its last package', lastLine(source.text));
 

@@ -99,7 +99,6 @@ test('a project may have no gems', () =>
 
 test.each([
   ['no PLATFORMS', LOCK.slice(0, LOCK.indexOf('    differ (')), 31],
-  ['nothing depends on', LOCK.slice(0, LOCK.indexOf('  checker (=')), 41],
   ['must have one line', LOCK.replace('   2.6.0', ''), 55],
   ['depends on differ', LOCK.replace('    differ (3.0)\n', ''), 30],
   ['has a checksum', LOCK.replace('    fork (1.0)\n', ''), 42],

@@ -3,7 +3,6 @@ import { FileFault } from '../../fault.ts';
 import type { Direct, Node } from '../../graph.ts';
 import type { Origin } from '../../inventory.ts';
 import type { Source } from '../../source.ts';
-import { lastLine } from '../../syntax/lines.ts';
 import type { Entry, Format, Lock } from '../format.ts';
 import { opensWith } from '../opening.ts';
 import { optionalBeside } from '../optional.ts';
@@ -46,14 +45,6 @@ function gemsOf(specs: Spec[]): Map<string, Gem[]> {
   return gems;
 }
 
-/** Old files end with their dependencies too, but there each gem is one of them or is needed by another. */
-function requireEnd({ specs, dependencies, lastTitle }: Sections, text: string): void {
-  if (lastTitle !== 'DEPENDENCIES') return;
-  const needed = new Set([...dependencies, ...specs.flatMap(({ needs }) => needs)].map(({ name }) => name));
-  const orphan = specs.find(({ name }) => !needed.has(name));
-  if (orphan) throw new FileFault(`nothing depends on ${orphan.name}, so it may be cut short`, lastLine(text));
-}
-
 function unlocked({ dependencies, checksums }: Sections, gems: Map<string, Gem[]>): Entry[] {
   const missing = dependencies.filter(({ name }) => !gems.has(name) && name !== BUNDLER);
   const summed = new Set(checksums.map(({ name }) => name));
@@ -77,7 +68,6 @@ function gemfileOf(source: Source): Map<string, boolean | undefined> | undefined
 function read(source: Source): Lock {
   const sections = sectionsOf(source.text);
   const gems = gemsOf(sections.specs);
-  requireEnd(sections, source.text);
   const [locked, missing, gemfile] = [[...gems.values()].flat(), unlocked(sections, gems), gemfileOf(source)];
   const own = locked.filter(({ origin }) => origin === 'own');
 

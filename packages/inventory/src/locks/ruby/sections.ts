@@ -19,7 +19,6 @@ export interface Sections {
   specs: Spec[];
   dependencies: (Mention & { hasOwnSource: boolean })[];
   checksums: Mention[];
-  lastTitle: string;
 }
 
 interface Section {
@@ -103,6 +102,5 @@ export function sectionsOf(text: string): Sections {
       return { ...mentionOf(row, DEPENDENCY), hasOwnSource: row.text.endsWith('!') };
     }),
     checksums: rowsOf('CHECKSUMS').map((row) => mentionOf(row, CHECKSUM)),
-    lastTitle: sections.at(-1)?.title ?? '',
   };
 }
