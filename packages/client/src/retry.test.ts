@@ -15,7 +15,7 @@ test.each([
   ['ECONNREFUSED', ['getUsage', 'check', 'checkSbom', 'createWebhook']],
   [429, ['getUsage', 'check', 'checkSbom', 'createWebhook']],
   [503, ['getUsage', 'check', 'checkSbom', 'createWebhook']],
-  [502, ['getUsage', 'check', 'checkSbom']],
+  [502, ['getUsage']],
   ['ECONNRESET', ['getUsage']],
   [500, ['getUsage']],
   [504, ['getUsage']],

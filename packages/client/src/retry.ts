@@ -18,8 +18,6 @@ function mayRepeat({ method, billed }: Endpoint, { status, cause }: AssayError):
   const isFreeRead = method === 'GET' && !billed;
   if (status === undefined) return isFreeRead || wasNotSent(cause);
   if (status === 429 || status === 503) return true;
-  // A proxy in front has no gateway to give the request to, as during a restart.
-  if (status === 502) return isFreeRead || billed === true;
   return isFreeRead && status >= 500;
 }
 

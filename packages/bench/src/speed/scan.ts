@@ -1,8 +1,7 @@
 // `assay scan` as a build runs it: a new process for each scan.
 import { createHash } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { runCli, scratchDir } from '@assay/testing';
+import { runCli, scratchDir, writeTree } from '@assay/testing';
 import { alternate, median, timed } from '../lib/load.ts';
 import { osvScanner } from '../lib/osv-scanner.ts';
 import type { Setting } from './setting.ts';
@@ -30,13 +29,14 @@ function packageLock(packages: [name: string, version: string][]): string {
 
 export async function scan({ feeds, target, board, draw, rounds }: Setting): Promise<void> {
   const dir = scratchDir();
-  const [peer, file] = [osvScanner(feeds, dir), join(dir, 'package-lock.json')];
+  const peer = osvScanner(feeds, dir);
+  const fileOf = (size: number) => join(dir, `${size}/package-lock.json`);
 
   /** Writes a new lock file, and times one scan of it. */
   function scanNew(size: number): Promise<number> {
-    writeFileSync(file, packageLock(draw.installed(size)));
+    writeTree({ [`${size}/package-lock.json`]: packageLock(draw.installed(size)) }, dir);
     return timed(async () => {
-      const { code, stderr } = await runCli(['scan', file, '--json'], {
+      const { code, stderr } = await runCli(['scan', fileOf(size), '--json'], {
         ASSAY_URL: target.url,
         ASSAY_API_KEY: target.key,
       });
@@ -46,7 +46,7 @@ export async function scan({ feeds, target, board, draw, rounds }: Setting): Pro
 
   const { ours, theirs, large } = await alternate(rounds, {
     ours: () => scanNew(1000),
-    theirs: () => timed(() => peer(file)),
+    theirs: () => timed(() => peer(fileOf(1000))),
     large: () => scanNew(10_000),
   });
   board.ratio('osv-scanner against a scan of 1,000 packages', median(theirs), median(ours), 'ms', ['>=', 30]);

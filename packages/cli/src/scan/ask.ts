@@ -19,13 +19,16 @@ function keyOf({ purl, name, version, context }: Component): string {
   return `${ecosystem} ${canonical(ecosystem, `${parsed.namespace ?? ''}/${parsed.name}`)} ${parsed.version}`;
 }
 
-const locationOf = (path: string, { file, line, direct, development, path: via }: Placement) => ({
-  file: shownPath(file ? besidePath(path, file) : path),
-  line,
-  direct,
-  development,
-  path: via,
-});
+function locator(path: string) {
+  const own = shownPath(path);
+  return ({ file, line, direct, development, path: via }: Placement) => ({
+    file: file ? shownPath(besidePath(path, file)) : own,
+    line,
+    direct,
+    development,
+    path: via,
+  });
+}
 
 /** An included file may be read by itself too, or through two others. Of the two readings, one for production wins. */
 function once<Item extends Placement>(items: Item[], identityOf: (item: Item) => unknown[]): Item[] {
@@ -41,10 +44,11 @@ export async function ask(
   { files, unlocked }: Collected,
   check: (components: Component[]) => Promise<SbomRow[]>,
 ): Promise<Listing> {
+  const located = files.map(({ path, inventory }) => ({ inventory, locate: locator(path) }));
   const listed = once(
-    files.flatMap(({ path, inventory }) =>
+    located.flatMap(({ locate, inventory }) =>
       inventory.components.map((component, at) => ({
-        ...locationOf(path, component),
+        ...locate(component),
         ...{ component, key: keyOf(component), holder: inventory, at },
       })),
     ),
@@ -52,11 +56,11 @@ export async function ask(
     ({ key, holder, at }) => [key, holder.ecosystem ?? at],
   );
   const skipped = once(
-    files.flatMap(({ path, inventory }) =>
+    located.flatMap(({ locate, inventory }) =>
       inventory.unchecked.map(({ purl, ...entry }) => {
         const byName = purl && { ref: null, purl, name: entry.name, version: ANY_VERSION };
         const key = purl && keyOf({ ref: null, purl: `${purl}@${ANY_VERSION}`, name: '', version: '' });
-        return { ...entry, ...locationOf(path, entry), byName, key, holder: inventory };
+        return { ...entry, ...locate(entry), byName, key, holder: inventory };
       }),
     ),
     ({ name }) => [name],

@@ -65,7 +65,7 @@ const berryBlock = (heading, resolution, dependencies = {}) => `
   linkType: hard
 `;
 const BERRY = [
-  '__metadata:\n  version: 8\n',
+  '__metadata:\n  version: 8\n  cacheKey: 10\n',
   berryBlock('a@npm:^1.0.0', 'a@npm:1.0.0', { b: 'npm:^1.0.0' }),
   berryBlock('b@npm:^1.0.0', 'b@npm:1.0.0'),
   berryBlock('b@npm:^2.0.0', 'b@npm:2.0.0'),
@@ -249,7 +249,7 @@ test.each([
   ['yarn.lock', CLASSIC.replace('\n\n', '\nstray words\n'), '2: it is not a line'],
   ['yarn.lock', CLASSIC.replace('"1.0.0"', '"1.0'), '4: a quote is not closed'],
   ['yarn.lock', BERRY.replace('version: 8', 'version: 99'), '2: __metadata.version is not a known'],
-  ['yarn.lock', BERRY.replace(berryBlock('b@npm:^1.0.0', 'b@npm:1.0.0'), ''), '4: it has no entry'],
+  ['yarn.lock', BERRY.replace(berryBlock('b@npm:^1.0.0', 'b@npm:1.0.0'), ''), '5: it has no entry'],
   ['pnpm-lock.yaml', PNPM_9.replace('9.0', '10.0'), '1: lockfileVersion is not a known'],
   [
     'pnpm-lock.yaml',

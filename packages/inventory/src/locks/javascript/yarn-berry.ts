@@ -18,22 +18,16 @@ const MAX_VERSION = 19;
 const Version = z.string().refine((text) => Number(text) <= MAX_VERSION, 'is not a known format version');
 const Head = z.looseObject({ __metadata: z.object({ version: Version }) });
 
-const Fields = z
-  .object({
-    version: z.string(),
-    resolution: z.string().min(1),
-    dependencies: Table.optional(),
-    dependenciesMeta: Table.optional(),
-    checksum: z.string().optional(),
-    linkType: z
-      .string()
-      .regex(/^(?:hard|soft)$/i, 'must be hard or soft')
-      .optional(),
-  })
-  .refine(
-    ({ dependencies, linkType }) => linkType ?? !dependencies,
-    'is cut short: Yarn ends each entry with linkType',
-  );
+const Fields = z.object({
+  version: z.string(),
+  resolution: z.string().min(1),
+  dependencies: Table.optional(),
+  dependenciesMeta: Table.optional(),
+  checksum: z.string().optional(),
+});
+/** Yarn ends each entry with this. A file in which nothing shows Yarn's hand may leave it out. */
+const WholeFields = Fields.extend({ linkType: z.string().regex(/^(?:hard|soft)$/i, 'must be hard or soft') });
+const BY_YARN = /^ +(?:linkType|cacheKey):/m;
 type Fields = z.infer<typeof Fields>;
 
 const MAX_PATCHES = 8;
@@ -75,18 +69,18 @@ function blocksOf(document: Document, records: [string, Fields][]): Map<string, 
   return blocks;
 }
 
-function recordsOf(document: Document): [string, Fields][] {
+function recordsOf(document: Document, schema: z.ZodType<Fields>): [string, Fields][] {
   const keys = Object.keys(shaped(document, Head)).filter((key) => key !== '__metadata');
   return keys.map((key) => {
     const value = tableOf(document.value)[key];
-    return [key, shaped({ value, lineOf: (...path) => document.lineOf(key, ...path) }, Fields)];
+    return [key, shaped({ value, lineOf: (...path) => document.lineOf(key, ...path) }, schema)];
   });
 }
 
 export function readBerry(source: Source): Lock {
   const [document, second] = parseYaml(source.text);
   if (!document || second) throw new FileFault('it must be one YAML document', second?.lineOf() ?? 1);
-  const records = recordsOf(document);
+  const records = recordsOf(document, BY_YARN.test(source.text) ? WholeFields : Fields);
   const blocks = blocksOf(document, records);
   const folderOf = (locator: string) => /^workspace:(.*)/.exec(splitName(locator)[1])?.[1];
   const folders = [...blocks.keys()].flatMap((locator) => folderOf(locator) ?? []);
