@@ -76,6 +76,7 @@ test.each([
   ['limit of 4,100 levels', () => `{"a":${'['.repeat(5000)}`],
   ['limit of 3,000,000 values', () => gzipSync(`{"bomFormat":"CycloneDX","a":[${'{},'.repeat(2e6)}{}]}`)],
   ['limit of 1,000,000 lines', () => 'a\n'.repeat(1.1e6)],
+  ['limit of 3,000,000 lines', () => '\r'.repeat(3.1e6)],
   ['not valid gzip', () => gzipSync('a==1\nb==2').subarray(0, 20)],
   ['merge conflict', () => 'a==1\n<<<<<<< HEAD\nb==1\n=======\nb==2\n>>>>>>> other'],
 ])('a file is refused as %s', (cause, content) => expect(() => read(content())).toThrow(cause));

@@ -7,7 +7,7 @@ import { listLock } from './locks/list.ts';
 import { listSbom } from './sbom/list.ts';
 import { holdsSbom } from './sbom/unwrap.ts';
 import { HEAD_CHARS, sourceOf, type Neighbours, type Source } from './source.ts';
-import { MAX_PACKAGES, pastLimit, requireBoundedText } from './syntax/limits.ts';
+import { requireBoundedText, requireFewPackages } from './syntax/limits.ts';
 import { lineFinder } from './syntax/lines.ts';
 
 const CONFLICT = /^<{7}(?: |$)/m;
@@ -35,7 +35,7 @@ export function readSource(source: Source): Inventory {
   const format = formatIn(source) ?? (isJson && holdsSbom(source.json().value) ? undefined : expected());
   if (!format) return listSbom(source);
   const lock = format.read(source);
-  if (lock.entries.length > MAX_PACKAGES) throw pastLimit('has more', MAX_PACKAGES, 'packages');
+  requireFewPackages(lock.entries.length);
   return listLock(format, lock);
 }
 

@@ -82,18 +82,34 @@ const forPreset = <Preset extends keyof typeof THRESHOLDS>(preset: Preset) =>
   z.strictObject({
     $schema: z.string().optional(),
     preset: z.literal(preset),
-    thresholds: z.preprocess((given) => given ?? {}, THRESHOLDS[preset]),
+    thresholds: THRESHOLDS[preset],
     exceptions: listOf(Exception),
     exclude: listOf(Text).describe('Paths that a scan of a folder leaves out, written as in .gitignore.'),
   });
 
 const [Exposure, Severity] = [forPreset('exposure'), forPreset('severity')];
 
-const withPreset = (given: unknown) =>
-  typeof given === 'object' && !Array.isArray(given) ? { preset: 'exposure', ...given } : given;
+const isMapping = (given: unknown): given is Record<string, unknown> | null =>
+  typeof given === 'object' && !Array.isArray(given);
+
+/** As people type them: a word in any letter case, and a number in quotes. */
+const asTyped = (given: unknown) =>
+  typeof given !== 'string' ? given : /^\s*[\d.]+\s*$/.test(given) ? Number(given) : given.trim().toLowerCase();
+
+function tidied(given: unknown): unknown {
+  if (!isMapping(given)) return given;
+  const { preset = 'exposure', thresholds = null } = given ?? {};
+  return {
+    ...given,
+    preset: asTyped(preset),
+    thresholds: isMapping(thresholds)
+      ? Object.fromEntries(Object.entries(thresholds ?? {}).map(([key, value]) => [key, asTyped(value)]))
+      : thresholds,
+  };
+}
 
 export const Policy = z.preprocess(
-  withPreset,
+  tidied,
   z.discriminatedUnion('preset', [Exposure, Severity], {
     error: ({ code }) => (code === 'invalid_union' ? 'must be exposure or severity' : undefined),
   }),

@@ -45,6 +45,12 @@ test('the policy that init writes holds the defaults, and takes an exception at 
   expect([FIRST_POLICY, uncommented, extended].map((text) => isValid(parse(text)))).toEqual([true, true, true]);
 });
 
+test('letter case and quotes around numbers make no difference', async () =>
+  expect((await load('preset: Severity\r\nthresholds: { cvss: "9.5" }')).policy).toMatchObject({
+    preset: 'severity',
+    thresholds: { cvss: 9.5, epss: 0.1 },
+  }));
+
 test('the JSON Schema in the manual is the current one', () =>
   expect(JSON.parse(readFileSync('docs/assay.schema.json', 'utf8'))).toEqual(policyJsonSchema()));
 

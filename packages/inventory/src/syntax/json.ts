@@ -3,6 +3,9 @@ import { FileFault } from '../fault.ts';
 import { addTo, documentOf, type Document, type Outline, type Step } from './document.ts';
 import { requireBoundedJson } from './limits.ts';
 
+/** The library's scanner takes some 35 bytes of memory for each space in a run of them. */
+const squeezed = (text: string) => text.replace(/(?<![ \t])[ \t]{200}[ \t]*/g, ' ');
+
 /** The lines of objects and arrays. Other values take the line of what holds them. */
 function outlineOf(text: string): Outline {
   const top: Outline = { line: 1 };
@@ -38,16 +41,17 @@ function requireValid(text: string, options: ParseOptions): void {
 export function parseJson(text: string): Document {
   requireBoundedJson(text);
   try {
-    return documentOf(JSON.parse(text), () => outlineOf(text));
+    return documentOf(JSON.parse(text), () => outlineOf(squeezed(text)));
   } catch {
-    requireValid(text, { disallowComments: true });
+    requireValid(squeezed(text), { disallowComments: true });
     throw new FileFault('it is not valid JSON', 1);
   }
 }
 
 /** JSON with comments and trailing commas. */
-export function parseJsonc(text: string): Document {
-  requireBoundedJson(text);
+export function parseJsonc(given: string): Document {
+  requireBoundedJson(given);
+  const text = squeezed(given);
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true });
   if (errors.length > 0) requireValid(text, { allowTrailingComma: true });

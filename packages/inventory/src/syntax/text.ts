@@ -1,7 +1,7 @@
 import { gunzipSync } from 'node:zlib';
 import { decodeText, messageOf } from '@assay/text';
 import { FileFault } from '../fault.ts';
-import { MAX_FILE_BYTES, tooLarge } from './limits.ts';
+import { MAX_FILE_BYTES, requireBoundedLines, tooLarge } from './limits.ts';
 
 export const isGzip = (bytes: Uint8Array) => bytes[0] === 0x1f && bytes[1] === 0x8b;
 
@@ -16,5 +16,7 @@ function inflate(bytes: Uint8Array): Uint8Array {
 /** A file's text, inflated, and with one kind of line end. */
 export function textOfFile(bytes: Uint8Array): string {
   if (bytes.length > MAX_FILE_BYTES) throw tooLarge();
-  return decodeText(isGzip(bytes) ? inflate(bytes) : bytes).replace(/\r\n?/g, '\n');
+  const text = decodeText(isGzip(bytes) ? inflate(bytes) : bytes);
+  requireBoundedLines(text);
+  return text.replace(/\r\n?/g, '\n');
 }

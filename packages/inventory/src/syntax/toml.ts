@@ -1,7 +1,7 @@
 import { parse, TomlError } from 'smol-toml';
 import { FileFault } from '../fault.ts';
 import { addTo, documentOf, type Document, type Outline } from './document.ts';
-import { MAX_TEXT_DEPTH, requireBoundedText } from './limits.ts';
+import { MAX_TEXT_DEPTH, requireBoundedDots, requireBoundedText } from './limits.ts';
 import { lineFinder } from './lines.ts';
 
 const ARRAY_HEADER = /^[ \t]*\[\[[ \t]*["']?([\w-]+)["']?[ \t]*\]\]/gm;
@@ -19,6 +19,7 @@ function outlineOf(text: string): Outline {
 
 export function parseToml(text: string): Document {
   requireBoundedText(text);
+  requireBoundedDots(text);
   try {
     return documentOf(parse(text, { maxDepth: MAX_TEXT_DEPTH, integersAsBigInt: 'asNeeded' }), () => outlineOf(text));
   } catch (error) {

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { FileFault } from '../../fault.ts';
 import type { Source } from '../../source.ts';
 import { shaped } from '../../syntax/document.ts';
+import { requireFewPackages } from '../../syntax/limits.ts';
 import type { Format, Lock } from '../format.ts';
 import { tableOf, textOf } from './manifest.ts';
 import { readPackages } from './npm-packages.ts';
@@ -27,7 +28,9 @@ function read(source: Source): Lock {
   // An old shrinkwrap of a project with no dependencies has only its name and version.
   if (!recognises(source) && !(name && SHRINKWRAP.test(source.path)))
     throw new FileFault('lockfileVersion is missing', 1);
-  const hasOnlyTree = dependencies !== undefined && Object.keys(tableOf(packages)).length === 0;
+  const count = Object.keys(tableOf(packages)).length;
+  requireFewPackages(count);
+  const hasOnlyTree = dependencies !== undefined && count === 0;
   return hasOnlyTree || (lockfileVersion === 1 && packages === undefined) ? readTree(source) : readPackages(source);
 }
 
