@@ -68,6 +68,10 @@ test.each([
   ['PODS:\n  - Widget (1.0)', 'no requirement'],
 ])('%j is refused, never passed as clean', (content, cause) => expect(() => read(content)).toThrow(cause));
 
+test.each(['3', null, 9])('a lockfileVersion of %j is no obstacle', (lockfileVersion) =>
+  expect(purls({ lockfileVersion, packages: { 'node_modules/a': { version: '1.0.0' } } })).toEqual(['pkg:npm/a@1.0.0']),
+);
+
 const padded = (mebibytes) => gzipSync(`{"lockfileVersion":3,"packages":{}${' '.repeat(mebibytes * 2 ** 20)}}`);
 
 test.each([

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { FileFault } from '../fault.ts';
 import type { Direct } from '../graph.ts';
 import type { Source } from '../source.ts';
-import { shaped, type Document } from '../syntax/document.ts';
+import { formatVersion, shaped, type Document } from '../syntax/document.ts';
 import type { Entry, Format, Lock } from './format.ts';
 
 const Package = z.object({
@@ -15,7 +15,7 @@ const Package = z.object({
   dependencies: z.record(z.string(), z.unknown()).optional(),
 });
 const Packages = z.record(z.string(), Package);
-const Versioned = z.object({ version: z.literal([1, 2, 3]) });
+const Versioned = z.object({ version: formatVersion(1, 2, 3) });
 const Nested = z.object({ dependencies: z.record(z.string(), Packages) });
 const Aliased = z.record(z.string(), z.object({ framework: z.string(), dependencies: Packages }));
 

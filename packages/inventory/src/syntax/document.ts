@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { FileFault, shown } from '../fault.ts';
 
 export type Step = string | number;
@@ -65,3 +65,7 @@ export function shaped<Schema extends z.ZodType>({ value, lineOf }: Document, sc
   const message = issue?.message.replace(/^[A-Z]/, (first) => `is wrong: ${first.toLowerCase()}`);
   throw new FileFault(`${where.replace(/^\./, '').slice(-MAX_NAMED) || 'it'} ${message}`, lineOf(...path));
 }
+
+/** The version of a file's format, which may be in quotes. */
+export const formatVersion = (...known: number[]) =>
+  z.preprocess((given) => (typeof given === 'string' ? Number(given) : given), z.literal(known));

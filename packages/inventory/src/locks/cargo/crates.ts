@@ -1,7 +1,7 @@
 // The crates of a Cargo.lock file, linked to each other.
 import { z } from 'zod';
 import { FileFault } from '../../fault.ts';
-import { shaped } from '../../syntax/document.ts';
+import { formatVersion, shaped } from '../../syntax/document.ts';
 import { lastLine, lineFinder } from '../../syntax/lines.ts';
 import { parseToml } from '../../syntax/toml.ts';
 
@@ -23,7 +23,7 @@ const Package = z.object({
 });
 const Lockfile = z.object({
   // The first two versions have no number.
-  version: z.literal([1, 2, 3, 4]).optional(),
+  version: formatVersion(1, 2, 3, 4).optional(),
   root: Package.optional(),
   package: z.array(Package).default([]),
   patch: z.object({ unused: z.array(Package).optional() }).optional(),

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { FileFault } from '../../fault.ts';
 import type { Direct } from '../../graph.ts';
 import type { Source } from '../../source.ts';
-import { shaped } from '../../syntax/document.ts';
+import { formatVersion, shaped } from '../../syntax/document.ts';
 import { parseJsonc } from '../../syntax/json.ts';
 import type { Entry, Format, Lock } from '../format.ts';
 import { identify, isRange, isVersion, splitName, type Identity } from './address.ts';
@@ -13,7 +13,7 @@ import { folderAt, nearest, type Folder } from './node-modules.ts';
 import { distrustUnexplained } from './unexplained.ts';
 
 const BunLock = z.object({
-  lockfileVersion: z.literal([0, 1, 2, 3]),
+  lockfileVersion: formatVersion(0, 1, 2, 3),
   workspaces: z.record(z.string(), Table),
   packages: Table.default({}),
 });

@@ -235,7 +235,7 @@ describe.each([
 test.each([
   ['package-lock.json', '{"lockfileVersion":3}', '1: packages is missing'],
   ['package-lock.json', '{"name":"shop"}', '1: lockfileVersion is missing'],
-  ['package-lock.json', '{"lockfileVersion":5,"packages":{}}', '1: lockfileVersion must be'],
+  ['package-lock.json', '{"lockfileVersion":5,"modules":{}}', '1: packages is missing'],
   ['package-lock.json', '{"packages":{\n"node_modules/a":{"version":1}}}', '2: "node_modules/a" must be'],
   ['package-lock.json', `{"packages":{"${'node_modules/a/'.repeat(200)}":{}}}`, '1: it is nested deeper'],
   ['yarn.lock', CLASSIC.replace('v1', 'v2'), '1: its format version'],

@@ -9,7 +9,8 @@ import { tableOf, textOf } from './manifest.ts';
 import { readPackages } from './npm-packages.ts';
 import { readTree } from './npm-tree.ts';
 
-const Head = z.looseObject({ lockfileVersion: z.literal([1, 2, 3, 4]).optional() });
+/** npm goes by the file's structure, whatever version it claims. */
+const Head = z.looseObject({});
 
 const SHRINKWRAP = /(?:^|\/)npm-shrinkwrap\.json$/i;
 
@@ -31,7 +32,9 @@ function read(source: Source): Lock {
   const count = Object.keys(tableOf(packages)).length;
   requireFewPackages(count);
   const hasOnlyTree = dependencies !== undefined && count === 0;
-  return hasOnlyTree || (lockfileVersion === 1 && packages === undefined) ? readTree(source) : readPackages(source);
+  return hasOnlyTree || (Number(lockfileVersion) === 1 && packages === undefined)
+    ? readTree(source)
+    : readPackages(source);
 }
 
 export const NPM: Format = {

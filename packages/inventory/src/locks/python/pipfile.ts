@@ -18,7 +18,7 @@ const category = z.record(z.string(), pipenvPackage);
 
 const pipfileLock = z
   .object({
-    _meta: z.object({ 'pipfile-spec': z.number().max(6, 'is not supported').optional() }).optional(),
+    _meta: z.object({ 'pipfile-spec': z.coerce.number().max(6, 'is not supported').optional() }).optional(),
     default: category,
     develop: category.default({}),
   })

@@ -1,5 +1,6 @@
 // The parts of uv.lock that are read.
 import { z } from 'zod';
+import { formatVersion } from '../../syntax/document.ts';
 
 const text = z.string().optional();
 
@@ -46,7 +47,7 @@ const uvPackage = z.object({
 });
 
 export const uvLock = z.object({
-  version: z.literal(1),
+  version: formatVersion(1),
   manifest: z
     .object({
       members: z.array(z.string()).optional(),
