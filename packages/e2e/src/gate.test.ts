@@ -227,6 +227,8 @@ describe('assay mcp', () => {
       { name: 'debug', version: '4.4.2', ecosystem: 'npm' },
       /^BLOCK debug 4\.4\.2.*do not install it\. Use a version other than 4\.4\.2/,
     ],
+    [{ name: 'Django[argon2]==2.2.8', ecosystem: 'PyPI' }, /^BLOCK Django 2\.2\.8/],
+    [{ name: '@ctrl/tinycolor@4.1.1' }, /^BLOCK @ctrl\/tinycolor 4\.1\.1/],
     [{ name: 'pkg:npm/lodash@4.17.20' }, /^BLOCK lodash.*Use 4\.17\.21/],
     [{ name: 'reqeusts', ecosystem: 'pypi' }, /^WARN reqeusts.*Did you mean requests\?/],
     [{ name: 'lodash', ecosystem: 'npm' }, /^UNKNOWN lodash.*exact version/],

@@ -5,7 +5,7 @@ import { cycloneDx, malware, osvRecord, sharedPath, VECTORS } from '@assay/testi
 import { describe, expect, test } from 'vitest';
 import { readBody } from '../../../services/sbom/src/read.ts';
 import { report } from '../../../services/sbom/src/report.ts';
-import { splitIntoSboms } from '../../client/src/split.ts';
+import { sbomOf, splitIntoSboms } from '../../client/src/split.ts';
 import { readInventory } from '../../inventory/src/index.ts';
 import { inProcess } from './support/in-process.ts';
 import { NPM, NVD, PYPI } from './support/small-feeds.ts';
@@ -48,7 +48,9 @@ async function post(bytes, ask) {
 /** The rows, which must be the same when every component travels alone. */
 async function rowsOf(document, ask = loaded) {
   const rows = await post(bytesOf(document), ask);
-  const pieces = readInventory(bytesOf(document)).components.flatMap((component) => [...splitIntoSboms([component])]);
+  const pieces = readInventory(bytesOf(document)).components.flatMap((component) =>
+    [...splitIntoSboms([component])].map(sbomOf),
+  );
   expect((await Promise.all(pieces.map((piece) => post(Buffer.from(piece), ask)))).flat()).toEqual(rows);
   return rows;
 }

@@ -7,13 +7,14 @@ import { isObject } from './sbom/json.ts';
 import { holdsSbom } from './sbom/unwrap.ts';
 import { sourceOf, type Neighbours, type Source } from './source.ts';
 
-const SBOM_NAME = /(^|[/._-])(s?bom|cdx|cyclonedx|spdx)\.json(\.gz)?$/i;
+/** Not `bom.json` or `spdx.json`, which are also the names of other things. */
+const SBOM_NAME = /(\.(cdx|cyclonedx|spdx)|(^|[/._-])sbom)\.json(\.gz)?$/i;
 const SBOM_MARKER = /"(bomFormat|spdxVersion|SPDXID)"\s*:|"predicateType"\s*:\s*"[^"]{0,99}(spdx|cyclonedx)/i;
 /** The endings of the files whose content is looked at. */
 const MAY_LIST = /\.(json|lock|lockfile|ya?ml|toml|txt|mod|pip|cdx|spdx|sbom|json\.gz|lock\.gz)$/i;
 
-/** People leave requirements empty, and fence a folder off from its Go module with an empty go.mod. */
-const BLANK_ON_PURPOSE = ['requirements.txt', 'go.mod'];
+/** People leave requirements empty, and fence a folder off from its project with an empty go.mod or yarn.lock. */
+const BLANK_ON_PURPOSE = ['requirements.txt', 'go.mod', 'yarn.lock'];
 const STATEMENT = /^[ \t]*(?!#|\/\/)\S/m;
 
 const isNamed = (path: string) => formatNamed(path) !== undefined || SBOM_NAME.test(path);

@@ -23,6 +23,10 @@ const MANIFESTS: [fileName: RegExp, Manifest][] = [
   [/^pyproject\.toml$/, unlocked('pypi', 'Write one with `uv lock`, or the like', /dependencies|dependency-groups/)],
   [/^setup\.(py|cfg)$/, unlocked('pypi', 'Pin its requirements with `pip-compile`', /install_requires/)],
   [/^requirements.*\.in$/, unlocked('pypi', 'Write one with `pip-compile`')],
+  [
+    /^constraints.*\.txt$/,
+    { ecosystem: 'pypi', reason: 'no requirements file is beside it. Name it to scan its pins' },
+  ],
   [/^pipfile$/, unlocked('pypi', 'Write one with `pipenv lock`')],
   [/^cargo\.toml$/, unlocked('crates.io', 'Write one with `cargo generate-lockfile`', /dependencies/)],
   [

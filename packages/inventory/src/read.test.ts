@@ -131,3 +131,49 @@ test("SPDX's relationships tell development from production", () => {
   const { components } = read({ spdxVersion: 'SPDX-2.3', packages, relationships });
   expect(components.map(({ development }) => development)).toEqual([undefined, undefined, true, true]);
 });
+
+const beside = (files) => ({ read: (path) => files[path] && Buffer.from(files[path]), find: () => [] });
+
+test('npm: a dependency that only package.json has, and a version that the address contradicts, are named', () => {
+  const packages = {
+    '': {},
+    'node_modules/a': { version: '2.0.0', resolved: 'https://registry.example/a/-/a-1.0.0.tgz' },
+  };
+  const files = beside({ 'package.json': '{"dependencies": {"a": "*", "added": "1.0.0"}}' });
+  expect(
+    readInventory(Buffer.from(JSON.stringify({ lockfileVersion: 3, packages })), 'package-lock.json', files),
+  ).toMatchObject({
+    components: [{ purl: 'pkg:npm/a@1.0.0' }],
+    unchecked: [{ name: 'a 2.0.0' }, { name: 'added' }],
+  });
+});
+
+test("a development file's pins are for production when a production file includes it", () => {
+  const files = beside({ 'requirements-dev.txt': 'a==1' });
+  const developmentIn = (path) =>
+    readInventory(Buffer.from('-r requirements-dev.txt'), path, files).components[0].development;
+  expect(['requirements.txt', 'requirements-test.txt'].map(developmentIn)).toEqual([undefined, true]);
+});
+
+test.each([
+  ['prod', false],
+  ['Web_Server', false],
+  ['api-tests', true],
+  ['benchmarks', true],
+])('for the Python group %s, development is %s', (group, development) => {
+  const start = '[[package]]\nname = "a"\nversion = "1"\n';
+  const locks = {
+    'poetry.lock': `${start}groups = ["${group}"]\n[metadata]`,
+    'uv.lock': `version = 1\n${start}source = { registry = "x" }\n[[package]]\nname = "app"\nsource = { virtual = "." }\ndev-dependencies = { ${group} = [{ name = "a" }] }`,
+  };
+  for (const [path, text] of Object.entries(locks))
+    expect(readInventory(Buffer.from(text), path).components, path).toMatchObject([{ development }]);
+});
+
+test("an SBOM's local crate is not looked up under its name", () => {
+  const components = ['?download_url=file://../a', ''].map((end) => ({ name: 'a', purl: `pkg:cargo/a@1.0.0${end}` }));
+  expect(read({ bomFormat: 'CycloneDX', specVersion: '1.5', components })).toMatchObject({
+    components: [{ purl: 'pkg:cargo/a@1.0.0' }],
+    unchecked: [{ name: 'a', kind: 'path' }],
+  });
+});

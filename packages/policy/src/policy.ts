@@ -22,7 +22,7 @@ export function endOf(expires: string): number {
 
 const Expiry = z
   .preprocess((given) => (typeof given === 'number' ? String(given) : given), z.string())
-  .refine((text) => endOf(text) > 0, 'must be a date with one reading. Write it as YYYY-MM-DD')
+  .refine((text) => endOf(text) > 0, 'must be a date with one reading, before the year 2200. Write it as YYYY-MM-DD')
   .describe('The last day on which it holds, such as 2031-03-01.');
 
 export const Exception = z
@@ -82,7 +82,9 @@ const forPreset = <Preset extends keyof typeof THRESHOLDS>(preset: Preset) =>
   z.strictObject({
     $schema: z.string().optional(),
     preset: z.literal(preset),
-    thresholds: THRESHOLDS[preset],
+    thresholds: z.strictObject(THRESHOLDS[preset].shape as (typeof THRESHOLDS)[Preset]['shape'], {
+      error: ({ code }) => (code === 'unrecognized_keys' ? `is not a known key of the ${preset} preset` : undefined),
+    }),
     exceptions: listOf(Exception),
     exclude: listOf(Text).describe('Paths that a scan of a folder leaves out, written as in .gitignore.'),
   });

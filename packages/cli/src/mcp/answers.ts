@@ -56,7 +56,7 @@ function adviceFor(judged: Judged): string {
   if (verdict === 'allow')
     return findings.length > 0
       ? 'The policy accepts its findings. Go ahead.'
-      : 'Nothing is known against it. Go ahead.';
+      : 'Nothing is known against it. That does not show that it exists, so be sure of its name and version.';
   const note =
     row.version === '*' && result?.reason === 'unrecognized_version'
       ? 'Ask again with an exact version.'

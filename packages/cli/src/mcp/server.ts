@@ -14,17 +14,24 @@ import { findPolicy, loadTerms } from '../scan/terms.ts';
 import { connect } from '../server.ts';
 import { describeAdvisory, describeChecks, describeScan } from './answers.ts';
 
-const Package = z.object({
+const Package = z.strictObject({
   name: z
     .string()
     .describe('A package name, a product such as nginx, or a package URL such as pkg:npm/lodash@4.17.21.'),
   version: z.string().optional().describe('The exact version. Without one, only the name is checked.'),
-  ecosystem: z.enum(EcosystemId.options).optional().describe('Always give it for a package name.'),
+  ecosystem: z
+    .preprocess((given) => (typeof given === 'string' ? given.toLowerCase() : given), z.enum(EcosystemId.options))
+    .optional()
+    .describe('Always give it for a package name.'),
 });
 
+/** As on a command line: `debug@4.4.2`, `pyyaml==5.3.1` or `django[argon2]`. */
+const AS_INSTALLED = /^(@?[^@=[\s]+) ?(?:\[[^\]]*\])? ?(?:(?:@|==) ?(\S+))?$/;
+
 /** By name, npm and PyPI answer `unknown` for a package that nobody knows, which an agent may have made up. */
-function itemOf({ name, version = '*', ecosystem }: z.infer<typeof Package>) {
-  if (isPurl(name)) return { purl: name, version: parsePurl(name)?.version ?? version };
+function itemOf({ name: given, version: stated, ecosystem }: z.infer<typeof Package>) {
+  if (isPurl(given)) return { purl: given, version: parsePurl(given)?.version ?? stated ?? '*' };
+  const [, name = given, version = stated ?? '*'] = AS_INSTALLED.exec(given.trim()) ?? [];
   return ecosystem && !isBaseEcosystem(ecosystem)
     ? { purl: purlOf(ecosystem, name, version) }
     : { product: name, version, ecosystem };
@@ -76,7 +83,7 @@ function createServer(): McpServer {
     'check_packages',
     {
       description: 'Check packages for malware, look-alike names and vulnerabilities before installing them.',
-      inputSchema: z.object({ packages: z.array(Package).min(1).max(MAX_BATCH_ITEMS) }),
+      inputSchema: z.strictObject({ packages: z.array(Package).min(1).max(MAX_BATCH_ITEMS) }),
       annotations,
     },
     answering(checkPackages),
@@ -85,7 +92,7 @@ function createServer(): McpServer {
     'scan_folder',
     {
       description: "Scan every lock file and SBOM in a folder under the project's policy, as CI does.",
-      inputSchema: z.object({ path: z.string().default('.').describe('A folder, or one lock file or SBOM.') }),
+      inputSchema: z.strictObject({ path: z.string().default('.').describe('A folder, or one lock file or SBOM.') }),
       annotations,
     },
     answering(scanFolder),
@@ -94,7 +101,7 @@ function createServer(): McpServer {
     'explain_advisory',
     {
       description: 'Explain an advisory: how severe it is, what it affects, and which versions fix it.',
-      inputSchema: z.object({
+      inputSchema: z.strictObject({
         id: z.string().trim().regex(ADVISORY_ID).describe('A CVE, GHSA, MAL or other advisory id.'),
       }),
       annotations,

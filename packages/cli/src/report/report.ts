@@ -79,7 +79,9 @@ function errorIn({ files, occurrences }: Listing, { policyFile }: Terms): string
   const broken = occurrences.filter(({ row }) => row.error).length;
   if (broken > 0) return `The server failed on ${broken} components. Run the scan again`;
   const judgedAny = occurrences.some(({ row }) => row.result && row.result.verdict !== 'unknown');
-  return policyFile && !judgedAny ? `Nothing could be judged, which is no pass under ${policyFile}` : undefined;
+  if (!policyFile || judgedAny) return undefined;
+  const isSample = occurrences.some(({ row }) => row.result?.dataset);
+  return `Nothing could be judged, which is no pass under ${policyFile}${isSample ? '. Start the server with --live to load the full feeds' : ''}`;
 }
 
 export function buildReport(listing: Listing, terms: Terms, level: Level, now: Date) {

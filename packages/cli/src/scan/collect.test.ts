@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { symlinkSync, truncateSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -23,6 +24,9 @@ test('lock files and SBOMs are found by name or by content, and nothing else is 
     'api/requirements.txt': '',
     'notes.txt': 'Keep a==1 pinned until the spring.',
     'out/image.json.gz': gzipSync(JSON.stringify(cycloneDx(['pkg:npm/a@1.0.0']))),
+    'strip-bom.json': { name: 'strip-bom' },
+    'fence/yarn.lock': '',
+    'fence/go.mod': '// Not a part of the module.',
     'schema.json': { properties: { bomFormat: {}, lockfileVersion: {} } },
     'statements.cdx.json': { bomFormat: 'CycloneDX', specVersion: '1.5', vulnerabilities: [] },
     'tsconfig.json': '{ // not strict JSON\n}',
@@ -102,4 +106,10 @@ test('a file past the limit is refused by its size alone', async () => {
   const root = writeTree({ 'yarn.lock': '' });
   truncateSync(join(root, 'yarn.lock'), 2 ** 33);
   await expect(found(root)).rejects.toThrow('yarn.lock: it is larger than the limit of 64 MiB');
+});
+
+test('a lock file that is committed is scanned, although .gitignore covers it', async () => {
+  const root = writeTree({ '.gitignore': '*.json', 'a/package-lock.json': LOCK, 'b/package-lock.json': LOCK });
+  for (const line of ['init -q', 'add -f a/package-lock.json']) execFileSync('git', line.split(' '), { cwd: root });
+  expect(await found(root)).toEqual(['a/package-lock.json']);
 });

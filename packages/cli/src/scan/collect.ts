@@ -22,7 +22,7 @@ import {
   STDIN,
   withSlashes,
 } from './files.ts';
-import { INSTALLED, walk, type Rules, type Walked } from './walk.ts';
+import { INSTALLED, trackedThoughIgnored, walk, type Rules, type Walked } from './walk.ts';
 
 export interface Collected {
   files: { path: string; inventory: Inventory }[];
@@ -30,7 +30,7 @@ export interface Collected {
   unlocked: { path: string; reason: string }[];
 }
 
-const MAX_LISTED_FAULTS = 5;
+const MAX_LISTED_FAULTS = 10;
 
 const neighboursOf = (path: string): Neighbours => ({
   read: (other) => (path === STDIN ? undefined : readRegular(besidePath(path, other))),
@@ -47,6 +47,14 @@ const neighboursOf = (path: string): Neighbours => ({
 
 /** A file's name may tell its format or that it is for development, and so may its folder's. Those above do not. */
 const nameOf = (path: string) => (path === STDIN ? path : withSlashes(relative(dirname(dirname(path)), path)));
+
+/** Git does not ignore a file that is committed. It is asked only when a lock file depends on the answer. */
+function filesIn(folder: string, excluded: Rules[]): Walked[] {
+  const walked = [...walk(folder, excluded)];
+  if (!walked.some(({ path, ignored }) => ignored && formatNamed(nameOf(path)))) return walked;
+  const tracked = trackedThoughIgnored(folder);
+  return walked.map(({ path, ignored }) => ({ path, ignored: ignored && !tracked.has(path) }));
+}
 
 function unlockedAmong(walked: Walked[], files: Collected['files']): Collected['unlocked'] {
   const locked = new Set(
@@ -78,7 +86,7 @@ export async function collect(
 ): Promise<Collected> {
   const folders = paths.filter((path) => path !== STDIN && statOf(path)?.isDirectory());
   const named = paths.filter((path) => !folders.includes(path));
-  const found = folders.flatMap((folder) => [...walk(folder, excludedIn(folder))]);
+  const found = folders.flatMap((folder) => filesIn(folder, excludedIn(folder)));
   const walked = [...new Map(found.map((file) => [file.path, file])).values()];
 
   const files: Collected['files'] = [];

@@ -26,7 +26,7 @@ export async function scan(given: string[], options: ScanOptions): Promise<Scan>
   const [vex, baseline] = [options.vex?.map(absolute), options.baseline && absolute(options.baseline)];
   const terms = await loadTerms({ policy, vex, baseline });
 
-  const { exclude } = terms.policy;
+  const exclude = terms.policy.exclude.map((pattern) => pattern.replace(/^\.\//, '/'));
   const excludedIn = (folder: string) =>
     policy && exclude.length > 0
       ? [rulesOf(isWithin(dirname(policy), folder) ? dirname(policy) : folder, exclude)]

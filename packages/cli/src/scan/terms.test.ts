@@ -64,6 +64,7 @@ test('the nearest policy in the repository applies, and two that differ are an e
   });
   expect(findPolicy([join(root, 'repo/a/b/go.mod')])).toBe(join(root, 'repo/a/assay.yml'));
   expect(findPolicy([join(root, 'repo/c')])).toBeUndefined();
+  expect(() => findPolicy([join(root, 'repo/a'), join(root, 'repo/c')])).toThrow('give --policy');
   expect(() => findPolicy([root, join(root, 'repo/a')])).toThrow('give --policy');
 });
 

@@ -29,11 +29,12 @@ function policyFor(path: string): string | undefined {
     .find(statOf);
 }
 
+/** One folder's exceptions must not accept another's findings, so every path has to lead to the same policy, or to none. */
 export function findPolicy(paths: string[]): string | undefined {
-  const [found, another] = new Set(paths.flatMap((path) => policyFor(path) ?? []));
-  if (found && another)
-    throw new Error(`Both ${shownPath(found)} and ${shownPath(another)} apply. Scan them apart, or give --policy`);
-  return found;
+  const found = [...new Set(paths.map(policyFor))];
+  if (found.length < 2) return found[0];
+  const named = found.map((path) => (path ? shownPath(path) : 'none')).join(' and ');
+  throw new Error(`These paths have different policies: ${named}. Scan them apart, or give --policy`);
 }
 
 function readPolicy(text: string) {

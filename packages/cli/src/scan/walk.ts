@@ -1,4 +1,5 @@
 // Lists the files below a folder that belong to the project.
+import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { textOfFile } from '@assay/inventory';
@@ -58,6 +59,14 @@ export function upToRepository(folder: string): string[] | undefined {
   if (existsSync(join(folder, '.git'))) return [folder];
   const above = dirname(folder) === folder ? undefined : upToRepository(dirname(folder));
   return above && [folder, ...above];
+}
+
+/** The files below a folder that are committed although .gitignore covers them. Without git there are none. */
+export function trackedThoughIgnored(folder: string): Set<string> {
+  // A repository's own settings could name a program to run as `fsmonitor`.
+  const args = ['-c', 'core.fsmonitor=false', 'ls-files', '-z', '--cached', '--ignored', '--exclude-standard'];
+  const { stdout } = spawnSync('git', args, { cwd: folder, encoding: 'utf8', timeout: 10_000 });
+  return new Set((stdout ?? '').split('\0').map((path) => join(folder, path)));
 }
 
 export interface Walked {

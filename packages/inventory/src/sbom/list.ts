@@ -1,6 +1,7 @@
 // From an SBOM file to an inventory.
+import type { Component } from '@assay/api';
 import { FileFault } from '../fault.ts';
-import type { Inventory } from '../inventory.ts';
+import { ORIGINS, type Inventory } from '../inventory.ts';
 import type { Source } from '../source.ts';
 import type { Document, Step } from '../syntax/document.ts';
 import { parseJson } from '../syntax/json.ts';
@@ -39,6 +40,11 @@ function documentsIn(json: Document): Flattened[] {
   }
 }
 
+/** Cargo's generator marks the crates of the workspace, and others from a folder, with where they lie. */
+const isLocalCrate = ({ purl }: Component) => /^pkg:cargo\/[^#]*[?&]download_url=file(:|%3A)/i.test(purl ?? '');
+const OWN = { kind: 'own', reason: ORIGINS.own } as const;
+const LOCAL = { kind: 'path', reason: ORIGINS.path } as const;
+
 export function listSbom({ json }: Source): Inventory {
   const documents = documentsIn(json());
   const lineOf = lineFinderIn(json());
@@ -52,8 +58,10 @@ export function listSbom({ json }: Source): Inventory {
   });
   return {
     format: documents[0]?.format ?? 'SBOM',
-    components,
-    unchecked: [],
+    components: components.filter((component) => !isLocalCrate(component)),
+    unchecked: components
+      .filter(isLocalCrate)
+      .map(({ name, line, context }) => ({ name, line, ...(context?.root ? OWN : LOCAL) })),
     projects: components
       .filter(({ context }) => context?.root)
       .map(({ name, version, purl, ref }) => ({

@@ -46,7 +46,8 @@ export function shaped<Schema extends z.ZodType>({ value, lineOf }: Document, sc
   const parsed = schema.safeParse(value, {
     jitless: true,
     error: (issue) => {
-      if (issue.code === 'unrecognized_keys') return 'is not a known key';
+      if (issue.code === 'unrecognized_keys')
+        return `is not a known key${issue.keys[0]?.includes(' ') ? '. Put text that has a comma in quotes' : ''}`;
       if (issue.code === 'invalid_value') return `must be ${issue.values.map(String).join(' or ')}`;
       if (issue.code !== 'invalid_type') return undefined;
       const expected = issue.expected === 'record' ? 'object' : issue.expected;

@@ -51,6 +51,13 @@ function identityOf(
   return identify(identityOfVersion(claim), resolved, !addresses.has(resolved));
 }
 
+/** Someone who edits only the version must learn that it changes nothing. */
+function contradiction({ name, version, origin, line }: Entry, claimed: string | undefined): Entry[] {
+  if (origin || !claimed || !/^\d[\w.-]*$/.test(claimed) || claimed === version) return [];
+  const reason = 'the entry claims this version, but its `resolved` address installs another, which is checked';
+  return [{ name: `${name} ${claimed}`, line, origin: 'unread', reason }];
+}
+
 /** The names that a package brings along in its own tarball. */
 function bundledBy({ inBundle, bundleDependencies }: Manifest): (name: string) => boolean {
   const names = new Set(textsOf(bundleDependencies));
@@ -70,14 +77,18 @@ export function readPackages(source: Source): Lock {
   for (const installed of packages) {
     const { key, fields, line, folder } = installed;
     folder.entry = { ...identityOf(installed, linkedAs, addresses), ref: key, line, development: fields.dev === true };
-    entries.push(folder.entry);
+    entries.push(folder.entry, ...contradiction(folder.entry, textOf(fields.version)));
   }
   for (const link of all) link.folder.entry ??= targetOf(link)?.folder.entry;
 
   const standIn = standIns(entries);
   const direct: Direct[] = [];
   const root = all.find(({ key }) => key === '');
-  const manifest = root?.fields ?? manifestIn(source) ?? {};
+  const beside = manifestIn(source);
+  const manifest = root?.fields ?? beside ?? {};
+  // `npm install` adds what package.json has gained since the lock file was written.
+  for (const added of wantedBy(beside ?? {}).filter(isRequired))
+    if (!nearest(top, MODULES + added.name)) standIn(added.name, root?.line ?? 1);
   for (const { fields, wanted, line, folder } of [
     { fields: manifest, wanted: wantedBy(manifest), line: root?.line ?? 1, folder: top },
     ...packages,

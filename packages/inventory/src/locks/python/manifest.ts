@@ -49,13 +49,20 @@ const pyproject = z.object({
     .optional(),
 });
 
-/** Groups that are deployed, though they are declared as the others are. */
-export const MAIN_GROUPS = ['default', 'main'];
+const DEPLOYED_WORD =
+  /^(default|main|base|prod|production|staging|live|runtime|deploy|deployment|docker|lambda|server|app|api|web|worker)$/;
+const TOOLING_WORD = /^(dev|tests?|testing|docs?|lint|typing)$/;
+
+/** Groups are meant for development, but projects also use them for what they deploy, and say so in the name. */
+export function isDeployed(group: string): boolean {
+  const words = canonical(group).split('-');
+  return words.some((word) => DEPLOYED_WORD.test(word)) && !words.some((word) => TOOLING_WORD.test(word));
+}
 
 function groupsIn(table: z.output<typeof groups> = {}, development: boolean): Group[] {
   return Object.entries(table).map(([name, items]) => ({
     name: canonical(name),
-    development: development && !MAIN_GROUPS.includes(name),
+    development: development && !isDeployed(name),
     wanted: wantedIn(items.filter((item) => typeof item === 'string')),
   }));
 }
@@ -75,7 +82,7 @@ export function manifestBeside(source: Source): Manifest | undefined {
       { name: 'dev', development: true, wanted: wantedByPoetry(poetry?.['dev-dependencies']) },
       ...Object.entries(poetry?.group ?? {}).map(([group, { dependencies }]) => ({
         name: canonical(group),
-        development: !MAIN_GROUPS.includes(group),
+        development: !isDeployed(group),
         wanted: wantedByPoetry(dependencies),
       })),
       ...groupsIn(project?.['optional-dependencies'], false),

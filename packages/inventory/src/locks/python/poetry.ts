@@ -8,7 +8,7 @@ import type { Format, Lock } from '../format.ts';
 import { identityAt, type Identity } from './address.ts';
 import { askedIn } from './asked.ts';
 import { link, type Locked } from './link.ts';
-import { manifestBeside } from './manifest.ts';
+import { isDeployed, manifestBeside } from './manifest.ts';
 import { notLocked, requireEntries, requireHashedEntries } from './missing.ts';
 import { canonical, nameFinder } from './names.ts';
 import { poetryDependencies, wantedByPoetry } from './poetry-dependencies.ts';
@@ -48,7 +48,7 @@ function identityOf({ name, version, source }: Package): Identity {
 }
 
 function developmentOf({ groups, category }: Package): boolean | undefined {
-  if (groups?.length) return !groups.includes('main');
+  if (groups?.length) return !groups.some(isDeployed);
   return category ? category !== 'main' : undefined;
 }
 

@@ -1,12 +1,12 @@
 // Whether a package in pylock.toml is for development, by the groups and extras that its marker names.
-import { MAIN_GROUPS } from './manifest.ts';
+import { isDeployed } from './manifest.ts';
 import { canonical } from './names.ts';
 
 const TOKEN = /(?:"([^"]*)"|'([^']*)')(?:\s*in\s+(dependency_groups|extras)\b)?|[()]|\bor\b/g;
 
 /** Makes a function of a marker. Every condition but a development group is taken to hold. */
 export function developmentTeller(defaultGroups: string[]): (marker?: string) => boolean | undefined {
-  const deployed = new Set([...MAIN_GROUPS, ...defaultGroups.map(canonical)]);
+  const byDefault = new Set(defaultGroups.map(canonical));
   return (marker = '') => {
     // For each open bracket: whether an earlier alternative holds, and whether this one does so far.
     const outer: { earlier: boolean; current: boolean }[] = [];
@@ -15,7 +15,8 @@ export function developmentTeller(defaultGroups: string[]): (marker?: string) =>
     for (const [token, double, single, set] of marker.matchAll(TOKEN)) {
       if (set) {
         isTold = true;
-        level.current &&= set === 'extras' || deployed.has(canonical(double ?? single ?? ''));
+        const group = canonical(double ?? single ?? '');
+        level.current &&= set === 'extras' || byDefault.has(group) || isDeployed(group);
       } else if (token === 'or') level = { earlier: level.earlier || level.current, current: true };
       else if (token === '(') {
         outer.push(level);

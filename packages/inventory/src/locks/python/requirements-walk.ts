@@ -37,6 +37,8 @@ export function walkRequirements(source: Source): Listed[] {
   const keyOf = (file: string, isConstraint: boolean) => `${isConstraint} ${posix.join(source.path, '..', file)}`;
   const seen = new Set([keyOf(posix.basename(source.path), false)]);
   const hasFolder = source.path !== '' && source.path !== '-';
+  // What a production file includes is installed in production, whatever its own name.
+  const isForDevelopment = REQUIREMENTS_NAME.test(source.path) && saysDevelopment(source.path);
   let chars = 0;
 
   /** False when there is no such file. */
@@ -56,7 +58,7 @@ export function walkRequirements(source: Source): Listed[] {
 
   function walk(text: string, file: string | undefined, isConstraint: boolean, depth: number): void {
     const isNamed = file !== undefined || REQUIREMENTS_NAME.test(source.path);
-    const development = (isNamed && saysDevelopment(file ?? source.path)) || undefined;
+    const development = (isForDevelopment && saysDevelopment(file ?? source.path)) || undefined;
 
     for (const { content, line, comments, isCut } of logicalLines(text)) {
       if (listed.length > MAX_PACKAGES) throw pastLimit('has more', MAX_PACKAGES, 'packages');

@@ -8,17 +8,20 @@ import type { Format, Lock } from '../format.ts';
 import { identityAt, type Identity } from './address.ts';
 import { installedFrom } from './installed.ts';
 import { directOf, link, unreached, type Locked } from './link.ts';
+import { isDeployed } from './manifest.ts';
 import { manifestBeside } from './manifest.ts';
 import { noEntry, notLocked } from './missing.ts';
 import { parseTomlLock, tomlMarker } from './toml-lock.ts';
 import { uvLock, type UvDependency, type UvPackage } from './uv-schema.ts';
 import type { Wanted } from './wanted.ts';
 
+type Groups = Record<string, UvDependency[]>;
+
 interface UvLocked extends Locked {
   listed: UvPackage;
   /** Of the project, or of a member of its workspace. */
   folder?: string;
-  forDevelopment: Wanted[];
+  groups: Groups;
 }
 
 const wantedOf = (dependencies: UvDependency[] = []): Wanted[] =>
@@ -29,7 +32,7 @@ const wantedOf = (dependencies: UvDependency[] = []): Wanted[] =>
     isConditional: marker !== undefined,
   }));
 
-const inGroups = (groups: Record<string, UvDependency[]> = {}) => wantedOf(Object.values(groups).flat());
+const inGroups = (groups: Groups = {}) => wantedOf(Object.values(groups).flat());
 const inExtras = ({ extras = [] }: Locked) => extras.flatMap(([, wanted]) => wanted);
 const hasFiles = ({ listed }: UvLocked) => Boolean(listed.sdist ?? listed.wheels);
 
@@ -57,7 +60,7 @@ function lockedOf(listed: UvPackage, line: number, members: Set<string>): UvLock
     entries: identities.map((identity) => ({ ...identity, line })),
     wanted: wantedOf(listed.dependencies),
     extras: Object.entries(listed['optional-dependencies'] ?? {}).map(([extra, added]) => [extra, wantedOf(added)]),
-    forDevelopment: inGroups(listed['dev-dependencies'] ?? listed['dependency-groups']),
+    groups: listed['dev-dependencies'] ?? listed['dependency-groups'] ?? {},
   };
 }
 
@@ -69,7 +72,7 @@ function endsEarly(packages: UvLocked[], hasStrays: boolean): boolean {
   if (last.listed.source.registry === undefined || hasFiles(last) || !packages.some(hasFiles)) return false;
   // uv drops the wheels that no supported platform can install, which may be all of them.
   return packages.some((one) =>
-    [...one.wanted, ...one.forDevelopment, ...inExtras(one)].some(
+    [...one.wanted, ...inGroups(one.groups), ...inExtras(one)].some(
       ({ name, isConditional }) => name === last.name && !isConditional,
     ),
   );
@@ -84,7 +87,7 @@ function read(source: Source): Lock {
   const graph = link(packages);
 
   for (const one of packages)
-    for (const wanted of [...one.wanted, ...one.forDevelopment, ...inExtras(one)])
+    for (const wanted of [...one.wanted, ...inGroups(one.groups), ...inExtras(one)])
       if (graph.nodesOf(wanted).length === 0) throw noEntry(wanted.name, one.line);
   // A script, and the root of a workspace that is no project, ask for their packages in `manifest`.
   const [ofScript, ofRoot] = [wantedOf(lock.manifest?.requirements), inGroups(lock.manifest?.['dependency-groups'])];
@@ -95,9 +98,10 @@ function read(source: Source): Lock {
   const own = packages.filter(({ folder }) => folder);
   const direct = [
     ...own.flatMap((one) => directOf(graph, [...one.wanted, ...inExtras(one)], false)),
-    ...own.flatMap((one) => directOf(graph, one.forDevelopment, true)),
+    ...[...own.map(({ groups }) => groups), lock.manifest?.['dependency-groups'] ?? {}]
+      .flatMap((groups) => Object.entries(groups))
+      .flatMap(([group, listed]) => directOf(graph, wantedOf(listed), !isDeployed(group))),
     ...directOf(graph, ofScript, members.size > 0 ? undefined : false),
-    ...directOf(graph, ofRoot, true),
   ];
   const entries = packages.flatMap((one) => one.entries);
   const hasStrays = unreached(entries, direct).length > 0;
