@@ -81,8 +81,11 @@ function* helpFacts(command: string, help: string): Iterable<string> {
     yield `${command} takes argument ${at + 1}`;
     if (argument[0] === '[') yield `${command} can do without argument ${at + 1}`;
   }
-  for (const entry of [...entries('Options'), ...entries('Arguments')]) {
-    const name = /--[\w-]+|^\w\S*/.exec(entry)?.[0];
+  // A program gives an argument by its place, and never sees what the help calls it.
+  for (const [name, entry] of [
+    ...entries('Options').map((entry) => [/--[\w-]+/.exec(entry)?.[0], entry] as const),
+    ...entries('Arguments').map((entry, at) => [`argument ${at + 1}`, entry] as const),
+  ]) {
     yield `${command} ${name}`;
     const choices = /choices: ((?:"[^"]*"(?:, )?)+)/.exec(entry)?.[1]?.match(/"[^"]*"/g) ?? [];
     yield* choices.map((choice) => `${command} ${name} may be ${choice}`);
