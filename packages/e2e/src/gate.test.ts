@@ -78,7 +78,7 @@ test('a package in many files is billed once, and blocks if any has it in produc
     'assay.yaml': 'preset: severity',
     'a/package-lock.json': npmLock({}, { parser: '1.0.0' }),
     'b/package-lock.json': npmLock({ parser: '1.0.0' }),
-    'c/app.cdx.json': cycloneDx(['pkg:npm/parser@1.0.0', 'pkg:pypi/pyyaml@6.0']),
+    'c/app.cdx.json': cycloneDx(['pkg:npm/parser@1.0.0', 'pkg:pypi/pyyaml@6.0?file_name=a.whl']),
     'requirements.txt': '-r requirements/base.txt',
     'requirements/base.txt': 'PyYAML==6.0',
   });

@@ -1,5 +1,5 @@
 // Asks the server about each package once, however many files list it.
-import { EcosystemId, parsePurl, type Component, type SbomRow } from '@assay/api';
+import { parsePurl, type Component, type SbomRow } from '@assay/api';
 import { ecosystemOfPurl } from '@assay/domain';
 import type { Placement } from '@assay/inventory';
 import { canonical } from '@assay/policy';
@@ -13,9 +13,10 @@ const ANY_VERSION = '*';
 /** The same for two components that get the same answer, such as `PyYAML` in one file and `pyyaml` in another. */
 function keyOf({ purl, name, version, context }: Component): string {
   const parsed = parsePurl(purl ?? '');
-  const ecosystem: EcosystemId | undefined = parsed ? ecosystemOfPurl(parsed.type) : undefined;
-  const isPlain = parsed?.version && ecosystem && parsed.qualifiers.size === 0 && !parsed.subpath && !context;
-  if (!isPlain) return JSON.stringify([purl, name, version, context]);
+  const ecosystem = parsed && ecosystemOfPurl(parsed.type);
+  // Of all that an SBOM may add to a registry's purl, only these change the answer.
+  const isSpecial = parsed?.subpath ?? context?.owner ?? context?.root ?? parsed?.qualifiers.get('type') === 'package';
+  if (!parsed?.version || !ecosystem || isSpecial) return JSON.stringify([purl, name, version, context]);
   return `${ecosystem} ${canonical(ecosystem, `${parsed.namespace ?? ''}/${parsed.name}`)} ${parsed.version}`;
 }
 
@@ -74,7 +75,7 @@ export async function ask(
 
   const occurrences: Occurrence[] = listed.flatMap(({ component, key, holder, at, ...location }) => {
     const row = answers.get(key);
-    return row ? { key, holder, location, row: { ...row, bom_ref: component.ref } } : [];
+    return row ? { key, holder, location, row: { ...row, bom_ref: component.ref, purl: component.purl } } : [];
   });
   const unchecked: Unchecked[] = [];
   for (const { byName, key, holder, name, kind, reason, ...location } of skipped) {

@@ -95,7 +95,7 @@ export async function collect(
     try {
       files.push({ path, inventory: readInventory(await readNamed(path), nameOf(path), neighboursOf(path)) });
     } catch (error) {
-      const isManifest = manifestNamed(basename(path))?.ecosystem && statOf(path);
+      const isManifest = manifestNamed(basename(path))?.declares && statOf(path);
       const advice = `${shownPath(path)}: it is a manifest, and not an SBOM or a lock file. Scan its folder`;
       faults.add(isManifest ? advice : describeFault(path, error));
     }
