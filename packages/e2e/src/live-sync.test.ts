@@ -125,7 +125,8 @@ test('the schedule fetches only the OSV records that changed, withdrawals includ
   );
   expect(asked('/osv/npm/GHSA-new.json', from)).toHaveLength(1);
   expect(asked('/osv/[EMPTY]/GHSA-of-another-ecosystem.json')).toEqual([]);
-  expect(asked('/kev.json', from)[0].headers['if-none-match']).toBeDefined();
+  // A round that was under way had already asked for KEV.
+  await eventually(() => expect(asked('/kev.json', from)[0]?.headers['if-none-match']).toBeDefined());
   expect(starts(from)).toEqual([]);
 });
 
