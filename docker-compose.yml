@@ -128,6 +128,15 @@ services:
     mem_limit: 1g
     environment: *environment
 
+  projects:
+    <<: *service
+    command: [node, services/projects/dist/main.js]
+    mem_limit: 512m
+    environment:
+      <<: [*environment, *database]
+      PROJECTS_PER_ACCOUNT:
+      PROJECTS_RECONCILE_SECONDS:
+
   webhook-dispatcher:
     <<: *service
     command: [node, services/webhook-dispatcher/dist/main.js]

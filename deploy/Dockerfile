@@ -1,4 +1,4 @@
-# One image for all six services and the CLI. From the repository's root:
+# One image for all seven services and the CLI. From the repository's root:
 #   docker build --file deploy/Dockerfile --tag assay:0.1.0 .
 # RUN steps use relative paths only, so that deploy/verify.sh can replay them in a folder.
 
