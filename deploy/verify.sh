@@ -95,9 +95,11 @@ expect_in() {
 
 secret_of() { echo ".spec.template.spec.containers[0].env[?(@.name=='$1')].valueFrom.secretKeyRef.$2"; }
 
-# Installs the released chart with its own example values, and upgrades it with the same values and then back.
-check_upgrade() {
-  local release old=$work/released
+old=$work/released
+
+# Puts the released deploy/ in $old. A clone that lacks the commit can do without.
+unpack_release() {
+  local release
   release=$(sed -n "s/^export const RELEASE = '\(.*\)';/\1/p" packages/testing/src/release.ts)
   if ! git cat-file -e "$release^{commit}" 2>/dev/null; then
     echo "This clone lacks the released commit, so the upgrade is not checked."
@@ -105,16 +107,57 @@ check_upgrade() {
   fi
   mkdir "$old"
   git archive "$release" deploy | tar -x -C "$old"
+}
+
+# The released values, reused or given as a file, must pass the schema and render what today's defaults do.
+check_released_values() {
+  local reused=$work/reused example=(--values "$old/deploy/verify/everything-on.yaml") change
+  # This is what --reuse-values makes of the chart.
+  cp -R "$chart" "$reused"
+  cp "$old/$chart/values.yaml" "$reused"
+  helm lint --strict "$reused"
+  helm lint --strict "$reused" "${example[@]}"
+  helm lint --strict "$chart" --values "$old/$chart/values.yaml" "${example[@]}"
+
+  for change in '' services.projects.replicas=0 services.projects.maxReplicas=4 \
+    services.projects.env.PROJECTS_PER_ACCOUNT=5 resources.projects.limits.memory=1Gi; do
+    local values=("${example[@]}" --set "$change")
+    helm template assay "$chart" "${values[@]}" >"$work/expected.yaml"
+    helm template assay "$reused" "${values[@]}" | diff "$work/expected.yaml" - ||
+      fail "reused values render something else with '$change'"
+    helm template assay "$chart" --values "$old/$chart/values.yaml" "${values[@]}" | diff "$work/expected.yaml" - ||
+      fail "the released values.yaml renders something else with '$change'"
+  done
+  refused replica helm template "$reused" --set services.projects.replica=3
+}
+
+# expect_projects NAMESPACE
+expect_projects() {
+  kubectl --namespace "$1" get networkpolicy/assay-projects poddisruptionbudget/assay-projects >/dev/null
+  expect_in "$1" projects .spec.replicas 2
+  expect_in "$1" projects '.spec.template.spec.containers[0].resources.limits.memory' 512Mi
+  expect_in "$1" projects "$(secret_of DATABASE_URL key)" DATABASE_URL
+  [[ $(kubectl --namespace "$1" get ingress assay --output yaml) == *'proxy-body-size: 16m'* ]] ||
+    fail "the Ingress in $1 does not allow a project's upload"
+}
+
+# Installs the released chart with its own example values, and upgrades it with the same values and then back.
+check_upgrade() {
   local values=(--values "$old/deploy/verify/everything-on.yaml")
   helm install assay "$old/$chart" --namespace upgraded --create-namespace "${values[@]}" >/dev/null
 
   helm upgrade assay "$chart" --namespace upgraded --reuse-values >/dev/null
   expect_in upgraded ingest .spec.strategy.rollingUpdate '{"maxSurge":0,"maxUnavailable":"100%"}'
+  expect_projects upgraded
+  helm upgrade assay "$chart" --namespace upgraded --reuse-values --set services.projects.replicas=0 >/dev/null
+  expect_in upgraded projects .spec.replicas 0
   helm rollback assay 1 --namespace upgraded
+  refused 'not found' kubectl --namespace upgraded get deployment assay-projects
   helm upgrade assay "$chart" --namespace upgraded "${values[@]}" >/dev/null
   expect_in upgraded ingest .spec.strategy.rollingUpdate '{"maxSurge":0,"maxUnavailable":"100%"}'
   expect_in upgraded gateway .spec.strategy.rollingUpdate '{"maxSurge":1,"maxUnavailable":0}'
   expect_in upgraded gateway "$(secret_of OIDC_CLIENT_SECRET optional)" true
+  expect_projects upgraded
 }
 
 check_chart() {
@@ -126,6 +169,8 @@ check_chart() {
   refused DATABASE_URL helm template "$chart" --set env.DATABASE_URL=postgres://in-the-clear
   refused NATS_TOKEN helm template "$chart" --set env.NATS_TOKEN=in-the-clear
   refused ingress.host helm template "$chart" --set ingress.enabled=true
+  unpack_release
+  if [[ -d $old ]]; then check_released_values; fi
 
   start_api_server
   kubectl create -f deploy/verify/pod-monitor-crd.yaml
@@ -137,7 +182,7 @@ check_chart() {
   expect_in token-public sbom "$(secret_of NATS_TOKEN key)" NATS_TOKEN
   expect_in token-public sbom "$(secret_of NATS_PASSWORD key)" ''
   expect_in token-public gateway "$(secret_of OIDC_CLIENT_SECRET key)" ''
-  check_upgrade
+  if [[ -d $old ]]; then check_upgrade; fi
   stop_servers
 }
 

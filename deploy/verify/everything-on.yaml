@@ -5,6 +5,7 @@ extraEnv:
   - name: OTEL_EXPORTER_OTLP_HEADERS
     valueFrom: { secretKeyRef: { name: collector, key: headers } }
 services:
+  projects: { maxReplicas: 4, env: { PROJECTS_PER_ACCOUNT: 1000000, PROJECTS_RECONCILE_SECONDS: 3600 } }
   ingest: { replicas: 2, env: { FEEDS_RETRY_MS: 1000000, FEEDS_STARTER: false } }
 database:
   tls: { existingSecret: database-tls }

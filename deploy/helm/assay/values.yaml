@@ -22,6 +22,9 @@ resources:
   sbom:
     requests: { cpu: 250m, memory: 256Mi }
     limits: { memory: 1Gi }
+  projects:
+    requests: { cpu: 100m, memory: 256Mi }
+    limits: { memory: 512Mi }
   webhook-dispatcher:
     requests: { cpu: 100m, memory: 256Mi }
     limits: { memory: 384Mi }
@@ -36,6 +39,7 @@ services:
   risk-query: { replicas: 2, maxReplicas: 6, env: {}, extraEnv: [] }
   metering: { replicas: 2, maxReplicas: 4, env: {}, extraEnv: [] }
   sbom: { replicas: 2, maxReplicas: 6, env: {}, extraEnv: [] }
+  projects: { replicas: 2, env: {}, extraEnv: [] }
   webhook-dispatcher: { replicas: 2, env: {}, extraEnv: [] }
   # One replica imports at a time, so a second is only a standby.
   ingest: { replicas: 1, env: {}, extraEnv: [] }
@@ -123,9 +127,10 @@ ingress:
   className: ''
   host: ''
   tlsSecret: ''
-  # An SBOM may be 4 MiB. Other controllers have their own setting for this.
+  # A project's upload may be 16 MiB. Other controllers have their own setting for this.
+  # The chart reads 4m, which reused values hold, as 16m. For a limit of 4 MiB, write 4096k.
   annotations:
-    nginx.ingress.kubernetes.io/proxy-body-size: 4m
+    nginx.ingress.kubernetes.io/proxy-body-size: 16m
 
 # `from` and `to` are lists of NetworkPolicy peers. An empty list means anywhere, so narrow these to your own.
 networkPolicy:

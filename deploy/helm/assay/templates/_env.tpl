@@ -74,7 +74,7 @@ NVD_API_KEY: {{ dict "name" $values.feeds.nvdApiKey.existingSecret "key" $values
 {{- end -}}
 
 {{- define "assay.env" -}}
-{{- $service := get .root.Values.services .name -}}
+{{- $service := get (include "assay.services" .root | fromJson) .name -}}
 {{- range $name, $value := mergeOverwrite (include "assay.settings" . | fromYaml) .root.Values.env $service.env }}
 - name: {{ $name }}
   {{- /* toJson, because Helm would print a large number with an exponent. */}}

@@ -1,4 +1,4 @@
-{{- range $name, $service := .Values.services }}
+{{- range $name, $service := include "assay.services" . | fromJson }}
 {{- $this := dict "root" $ "name" $name }}
 {{- if include "assay.autoscaled" $this }}
 ---

@@ -1,4 +1,4 @@
-{{- range $name, $service := .Values.services }}
+{{- range $name, $service := include "assay.services" . | fromJson }}
 {{- $this := dict "root" $ "name" $name }}
 {{- $volumes := include "assay.volumes" $this | fromYaml }}
 ---
@@ -101,7 +101,7 @@ spec:
             timeoutSeconds: 3
             failureThreshold: 2
           resources:
-            {{- get $.Values.resources $name | toYaml | nindent 12 }}
+            {{- get (include "assay.resources" $ | fromJson) $name | toYaml | nindent 12 }}
           volumeMounts:
             {{- range $volume, $mount := $volumes }}
             - { name: {{ $volume }}, mountPath: {{ $mount.path }}, readOnly: {{ ne $volume "tmp" }} }

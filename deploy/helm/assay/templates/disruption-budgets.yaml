@@ -1,5 +1,5 @@
 {{- if .Values.disruptionBudget.enabled }}
-{{- range $name, $_ := .Values.services }}
+{{- range $name, $_ := include "assay.services" . | fromJson }}
 {{- $this := dict "root" $ "name" $name }}
 ---
 apiVersion: policy/v1

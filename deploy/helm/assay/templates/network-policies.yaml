@@ -16,7 +16,7 @@
 
 {{- $policy := .Values.networkPolicy }}
 {{- if $policy.enabled }}
-{{- range $name, $service := .Values.services }}
+{{- range $name, $service := include "assay.services" . | fromJson }}
 {{- $this := dict "root" $ "name" $name }}
 {{- $env := merge (dict) $service.env $.Values.env }}
 ---
