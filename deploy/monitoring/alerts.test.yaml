@@ -71,6 +71,7 @@ tests:
       - { series: 'assay_ready{service="metering"}', values: 1x15 }
       - { series: 'assay_ready{service="sbom"}', values: 1x15 }
       - { series: 'assay_ready{service="webhook-dispatcher"}', values: 1x15 }
+      - { series: 'assay_ready{service="projects"}', values: 1x8 stale }
       - { series: 'assay_ready{service="ingest"}', values: 1x4 stale }
     alert_rule_test:
       - { alertname: AssayServiceMissing, eval_time: 6m, exp_alerts: [] }
@@ -80,6 +81,17 @@ tests:
           - exp_labels: { severity: critical, service: ingest }
             exp_annotations:
               summary: No replica of ingest reports metrics.
+              runbook: docs/runbook.md#assayservicemissing
+      - alertname: AssayServiceMissing
+        eval_time: 14m
+        exp_alerts:
+          - exp_labels: { severity: critical, service: ingest }
+            exp_annotations:
+              summary: No replica of ingest reports metrics.
+              runbook: docs/runbook.md#assayservicemissing
+          - exp_labels: { severity: critical, service: projects }
+            exp_annotations:
+              summary: No replica of projects reports metrics.
               runbook: docs/runbook.md#assayservicemissing
 
   - name: one ready replica is enough
@@ -219,9 +231,25 @@ tests:
       - alertname: AssayCompromisesDelayed
         eval_time: 8m
         exp_alerts:
-          - exp_labels: { severity: critical, service: webhook-dispatcher }
+          - exp_labels: { severity: critical, service: webhook-dispatcher, stream: COMPROMISE }
             exp_annotations:
-              summary: Compromise events have waited five minutes for webhook-dispatcher.
+              summary: Events in COMPROMISE have waited five minutes for webhook-dispatcher.
+              runbook: docs/runbook.md#assaycompromisesdelayed
+
+  - name: a stuck project event counts too, and its stream is named
+    interval: 1m
+    input_series:
+      - { series: 'assay_consumer_lag_messages{stream="INCIDENTS",service="webhook-dispatcher"}', values: 0x12 }
+      - { series: 'assay_consumer_lag_messages{stream="PROJECTS",service="webhook-dispatcher"}', values: 0 1x11 }
+      - { series: 'assay_consumer_lag_messages{stream="RISK",service="projects"}', values: 0 1x11 }
+    alert_rule_test:
+      - { alertname: AssayCompromisesDelayed, eval_time: 4m, exp_alerts: [] }
+      - alertname: AssayCompromisesDelayed
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: { severity: critical, service: webhook-dispatcher, stream: PROJECTS }
+            exp_annotations:
+              summary: Events in PROJECTS have waited five minutes for webhook-dispatcher.
               runbook: docs/runbook.md#assaycompromisesdelayed
 
   - name: each stream has its own limit
@@ -296,3 +324,44 @@ tests:
             exp_annotations:
               summary: Every webhook attempt of the last hour has failed.
               runbook: docs/runbook.md#assaywebhooksfailing
+
+  - name: one replica of projects that stays behind is enough, and a short lag is not
+    interval: 1m
+    input_series:
+      - { series: 'assay_projects{pod="a"}', values: 40x20 }
+      - { series: 'assay_projects{pod="b"}', values: 40x20 }
+      - { series: 'assay_projects_lag_seconds{pod="a"}', values: 1x20 }
+      - { series: 'assay_projects_lag_seconds{pod="b"}', values: 1 61 121 1x6 61+60x10 }
+    alert_rule_test:
+      - { alertname: AssayProjectsBehind, eval_time: 2m, exp_alerts: [] }
+      - { alertname: AssayProjectsBehind, eval_time: 13m, exp_alerts: [] }
+      - alertname: AssayProjectsBehind
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations:
+              summary: Changes in risk data are not reaching projects, which show unknown in the place of allow.
+              runbook: docs/runbook.md#assayprojectsbehind
+
+  - name: the first import stays quiet while there is no project
+    interval: 1m
+    input_series:
+      - { series: 'assay_projects', values: 0x30 }
+      - { series: 'assay_projects_lag_seconds', values: 0+60x30 }
+    alert_rule_test:
+      - { alertname: AssayProjectsBehind, eval_time: 25m, exp_alerts: [] }
+
+  - name: reconciliation may be minutes overdue, but not hours
+    interval: 1m
+    input_series:
+      - { series: 'assay_projects_overdue_seconds', values: 0+60x29 0+60x90 }
+    alert_rule_test:
+      - { alertname: AssayProjectsOverdue, eval_time: 29m, exp_alerts: [] }
+      - { alertname: AssayProjectsOverdue, eval_time: 100m, exp_alerts: [] }
+      - alertname: AssayProjectsOverdue
+        eval_time: 110m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: The reconciliation of projects is more than an hour overdue.
+              runbook: docs/runbook.md#assayprojectsoverdue

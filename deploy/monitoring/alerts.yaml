@@ -42,6 +42,7 @@ groups:
           or absent(assay_ready{service="risk-query"})
           or absent(assay_ready{service="metering"})
           or absent(assay_ready{service="sbom"})
+          or absent(assay_ready{service="projects"})
           or absent(assay_ready{service="webhook-dispatcher"})
           or absent(assay_ready{service="ingest"})
         for: 3m
@@ -119,11 +120,16 @@ groups:
           runbook: docs/runbook.md#assayreplicabehind
 
       - alert: AssayCompromisesDelayed
-        expr: max by (service) (assay_consumer_lag_messages{stream="COMPROMISE"} or assay_consumer_lag_messages{stream="INCIDENTS"}) > 0
+        expr: |
+          max by (service, stream) (
+            assay_consumer_lag_messages{stream="COMPROMISE"}
+            or assay_consumer_lag_messages{stream="INCIDENTS"}
+            or assay_consumer_lag_messages{stream="PROJECTS"}
+          ) > 0
         for: 5m
         labels: { severity: critical }
         annotations:
-          summary: Compromise events have waited five minutes for {{ $labels.service }}.
+          summary: Events in {{ $labels.stream }} have waited five minutes for {{ $labels.service }}.
           runbook: docs/runbook.md#assaycompromisesdelayed
 
       - alert: AssayConsumerLagging
@@ -171,3 +177,22 @@ groups:
         annotations:
           summary: Every webhook attempt of the last hour has failed.
           runbook: docs/runbook.md#assaywebhooksfailing
+
+  - name: assay-projects
+    rules:
+      - alert: AssayProjectsBehind
+        # The lag also grows during risk-query's first import, when there is no project to be behind on.
+        expr: max(assay_projects_lag_seconds) > 60 and max(assay_projects) > 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: Changes in risk data are not reaching projects, which show unknown in the place of allow.
+          runbook: docs/runbook.md#assayprojectsbehind
+
+      - alert: AssayProjectsOverdue
+        expr: max(assay_projects_overdue_seconds) > 3600
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: The reconciliation of projects is more than an hour overdue.
+          runbook: docs/runbook.md#assayprojectsoverdue

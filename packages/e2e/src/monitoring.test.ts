@@ -15,8 +15,8 @@ const queries = [
   ...panels.flatMap(({ title, targets }) => targets.map(({ expr }) => [title, expr])),
 ];
 
-// These have no series until a webhook is attempted, which the webhook tests cover.
-const QUIET = { assay_webhook_attempts_total: ['outcome'] };
+// These have no series until a webhook is attempted or a project is evaluated.
+const QUIET = { assay_webhook_attempts_total: ['outcome'], assay_project_evaluations_total: ['cause'] };
 // Only these labels take all their values in a healthy stack.
 const CLOSED_LABELS = ['service', 'stream', 'route'];
 
