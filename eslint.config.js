@@ -3,7 +3,7 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
-const SERVICES = ['gateway', 'risk-query', 'metering', 'sbom', 'webhook-dispatcher', 'ingest'];
+const SERVICES = ['gateway', 'risk-query', 'metering', 'sbom', 'webhook-dispatcher', 'projects', 'ingest'];
 const noServices = {
   regex: `^@assay/(${SERVICES.join('|')})(/|$)|(^|/)services/|^(\\.\\./)+(${SERVICES.join('|')})/src/`,
   message: 'Services import packages, never each other. Talk over the bus.',

@@ -3,10 +3,11 @@ import { z } from 'zod';
 import { ADVISORY_ID, AdvisoryRecord } from './advisory.ts';
 import { Catalog, Coverage, CveRecord, RegistryQuery } from './catalog.ts';
 import { BatchRequest, BatchResponse, CheckResult } from './check.ts';
+import type { Endpoint } from './endpoint.ts';
 import { IncidentPage, IncidentQuery } from './incidents.ts';
 import { CVE_ID } from './names.ts';
-import { SbomDocument, SbomResponse } from './sbom.ts';
-import type { Needs } from './scopes.ts';
+import { PROJECT_ENDPOINTS } from './project-endpoints.ts';
+import { SBOM_UPLOAD, SbomResponse } from './sbom.ts';
 import { requireOneSubject, SUBJECT_FIELDS } from './subject.ts';
 import { Usage } from './usage.ts';
 import {
@@ -17,28 +18,6 @@ import {
   Subscriptions,
   WebhookDelivery,
 } from './webhooks.ts';
-
-/** Who may call it: anyone, a valid key with a scope that it needs, or such a key whose tier has webhooks. */
-type Access = { access: 'public'; needs?: undefined } | { access: 'key' | 'webhook_tier'; needs: Needs };
-
-export type Endpoint = Access & {
-  method: 'GET' | 'POST' | 'DELETE';
-  /** With its parameters in braces. */
-  path: string;
-  billed?: true;
-  params?: z.ZodObject;
-  query?: z.ZodObject;
-  /** A JSON body, and the status for one that breaks the schema. */
-  body?: { schema: z.ZodType; invalid: 400 | 422 };
-  /** A body that is passed on as bytes. The schema only documents it. */
-  upload?: { schema: z.ZodType; types: readonly [preferred: string, ...others: string[]] };
-  ok: { status: number; schema?: z.ZodType };
-  /** Statuses besides those that follow from `access`, `needs` and `billed`, each with its meaning. */
-  errors?: Record<number, string>;
-  tag: string;
-  summary: string;
-  description: string;
-};
 
 export const NO_SUCH_WEBHOOK = 'This account has no such subscription or delivery.';
 
@@ -104,10 +83,7 @@ export const ENDPOINTS = {
     needs: ['check'],
     billed: true,
     query: z.object({ include, coverage }),
-    upload: {
-      schema: SbomDocument,
-      types: ['application/vnd.cyclonedx+json', 'application/spdx+json', 'application/json'],
-    },
+    upload: SBOM_UPLOAD,
     ok: { status: 200, schema: SbomResponse },
     errors: {
       400: `${BAD_INCLUDE}, or the body is not a supported SBOM.`,
@@ -178,6 +154,7 @@ export const ENDPOINTS = {
     summary: 'Totals and feed freshness',
     description: 'It needs no key.',
   },
+  ...PROJECT_ENDPOINTS,
   getUsage: {
     method: 'GET',
     path: '/v1/usage',
@@ -208,7 +185,8 @@ export const ENDPOINTS = {
     errors: { 400: 'The body breaks a rule, or the account has five already.', ...BAD_BODY },
     tag: 'Webhooks',
     summary: 'Subscribe',
-    description: 'An account can have five subscriptions.',
+    description:
+      'An account can have five subscriptions. One to the events of projects needs the scope `projects` too.',
   },
   deleteWebhook: {
     method: 'DELETE',

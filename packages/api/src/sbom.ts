@@ -44,6 +44,11 @@ export interface Component {
 
 export const SbomDocument = z.looseObject({}).describe('A CycloneDX 1.3 to 1.7 or an SPDX 2.2 or 2.3 document.');
 
+export const SBOM_UPLOAD = {
+  schema: SbomDocument,
+  types: ['application/vnd.cyclonedx+json', 'application/spdx+json', 'application/json'],
+} as const;
+
 export const OutsideReason = z.enum([
   'missing_purl',
   'invalid_purl',

@@ -1,12 +1,14 @@
 import { z } from 'zod';
 import { ALL_ECOSYSTEMS } from './ecosystems.ts';
 import { EcosystemId, EcosystemName, Timestamp } from './names.ts';
-import { RETRACTION_EVENT, WEBHOOK_EVENT } from './webhook-events.ts';
+import { pageSize } from './paging.ts';
+import { ProjectPayload } from './projects.ts';
+import { CLEARED_EVENT, EXPOSED_EVENT, RETRACTION_EVENT, WEBHOOK_EVENT } from './webhook-events.ts';
 
 export const MAX_SUBSCRIPTIONS = 5;
 
-const KINDS = `"${WEBHOOK_EVENT}" or "${RETRACTION_EVENT}"`;
-const EventKind = z.enum([WEBHOOK_EVENT, RETRACTION_EVENT], `can only be ${KINDS}`);
+const KINDS = `"${WEBHOOK_EVENT}", "${RETRACTION_EVENT}", "${EXPOSED_EVENT}" or "${CLEARED_EVENT}"`;
+const EventKind = z.enum([WEBHOOK_EVENT, RETRACTION_EVENT, EXPOSED_EVENT, CLEARED_EVENT], `can only be ${KINDS}`);
 const REGISTRIES = `can only be ${EcosystemId.options.map((id) => `"${id}"`).join(', ')} or "${ALL_ECOSYSTEMS}"`;
 const characters = (text: string) => [...text].length;
 
@@ -46,7 +48,7 @@ export type Subscription = z.infer<typeof Subscription>;
 export const Subscriptions = z.array(Subscription);
 
 export const WebhookPayload = z.object({
-  event: EventKind,
+  event: z.enum([WEBHOOK_EVENT, RETRACTION_EVENT]),
   package: z.string(),
   version: z.string().describe('A version, "*" for every version, or a range such as ">=1.2.0 <1.2.5".'),
   ecosystem: EcosystemId,
@@ -72,16 +74,15 @@ export const WebhookDelivery = z.object({
   id: z.uuid().describe('Sent as X-Service-Delivery, the same on every attempt.'),
   subscription_id: z.uuid(),
   status: DeliveryStatus,
-  payload: WebhookPayload,
+  payload: z.union([WebhookPayload, ProjectPayload]),
   attempts: z.array(Attempt),
   created_at: Timestamp,
   next_attempt_at: Timestamp.nullable(),
 });
 export type WebhookDelivery = z.infer<typeof WebhookDelivery>;
 
-const LIMIT = 'must be a whole number from 1 to 100';
 export const DeliveryQuery = z.object({
-  limit: z.coerce.number(LIMIT).int(LIMIT).min(1, LIMIT).max(100, LIMIT).default(50),
+  limit: pageSize(100, 50),
   cursor: z.uuid("must be an earlier page's next_cursor").optional(),
   status: DeliveryStatus.optional(),
 });

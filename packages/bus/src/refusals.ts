@@ -39,7 +39,7 @@ const LIMITS = "Raise the account's JetStream limits, or set NATS_MAX_BYTES to w
 /** What to do, by the code with which JetStream refuses a new stream. */
 const STREAM_REMEDIES: Record<number, string> = {
   10002: LIMITS,
-  10027: 'The account of NATS_URL must allow six streams for Assay',
+  10027: 'The account of NATS_URL must allow eight streams for Assay',
   10047: LIMITS,
   10065: "Another stream in the account of NATS_URL has Assay's subjects",
   10074: 'Set NATS_STREAM_REPLICAS to 1, or use a cluster',

@@ -4,12 +4,14 @@ import { BadSetting, MIN_STREAM_BYTES } from '@assay/runtime';
 import { StorageType, type JetStreamManager, type JetStreamUsageAccountLimits, type StreamInfo } from 'nats';
 
 const SHARES: Record<StreamName, number> = {
-  ADVISORIES: 0.35,
-  CALLS: 0.3,
+  ADVISORIES: 0.32,
+  CALLS: 0.27,
   COMPROMISE: 0.2,
   INCIDENTS: 0.05,
   ACCOUNTS: 0.05,
   DEAD_LETTERS: 0.05,
+  PROJECTS: 0.05,
+  RISK: 0.01,
 };
 /** An account that reaches its limit refuses every stream's events, so the streams must fill first. */
 const USED_PART = 0.9;

@@ -1,9 +1,11 @@
 import { EcosystemName } from '@assay/api';
 import { Option, type Command } from 'commander';
 import { checkCommand } from './check.ts';
+import { exposureCommand } from './exposure.ts';
 import { initCommand } from './init.ts';
 import { LEVELS } from './report/level.ts';
 import { addOutput, FORMATS, scanCommand } from './scan/command.ts';
+import { commitOption, projectOption } from './scan/project.ts';
 
 const failOn = () =>
   new Option('--fail-on <level>', 'exit 1 at this verdict or risk state, or worse').choices(LEVELS).default('block');
@@ -30,8 +32,15 @@ export function addGate(program: Command): void {
       file,
     ])
     .option('--baseline <report>', 'an earlier JSON report: fail only on what is new, and on malware')
+    .option('--project <name>', 'store the scan as this project, which Assay then watches', projectOption)
+    .option('--commit <revision>', 'the revision to store with it (default: what git has checked out)', commitOption)
     .option('--all', 'list every component and finding in the table')
     .action(scanCommand);
+  program
+    .command('exposure')
+    .description('list the projects that hold a package, or ever did')
+    .argument('<purl>', 'a package URL, which without a version means any, or an advisory id')
+    .action(exposureCommand);
   program
     .command('init')
     .description('write an assay.yaml, the policy for scans of a folder')

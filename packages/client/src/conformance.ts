@@ -35,6 +35,10 @@ export function conformsTo(schema: z.core.$ZodType): Test {
     const [test, nothing] = [conformsTo(schema.unwrap()), schema instanceof z.ZodNullable ? null : undefined];
     return (value) => value === nothing || test(value);
   }
+  if (schema instanceof z.ZodUnion) {
+    const tests = schema.options.map(conformsTo);
+    return (value) => tests.some((test) => test(value));
+  }
   if (schema instanceof z.ZodEnum) {
     const options: unknown[] = schema.options;
     return isOpen(schema) ? isOfType('string') : (value) => options.includes(value);

@@ -20,17 +20,19 @@ export function rebuilder<Event extends Typed>(
     await sql.query('LOCK events IN SHARE MODE');
     await recreate(sql, projections);
     let count = 0;
-    for (let after = 0; ;) {
+    for (let after = 0, limit = 16; ;) {
       const page = await sql.query<StoredEvent>(
         `SELECT position, stream, version, id, type, schema_version, time, data FROM (
            SELECT *, sum(octet_length(data::text)) OVER (ORDER BY position) - octet_length(data::text) AS bytes_before
-           FROM (SELECT * FROM events WHERE position > $1 AND type = ANY($2) ORDER BY position LIMIT ${PAGE}) next) sized
+           FROM (SELECT * FROM events WHERE position > $1 AND type = ANY($2) ORDER BY position LIMIT $3) next) sized
          WHERE bytes_before < ${PAGE_BYTES} ORDER BY position`,
-        [after, projections.flatMap(({ types }) => types)],
+        [after, projections.flatMap(({ types }) => types), limit],
       );
       if (page.length === 0) break;
       await applyAll(sql, projections, page.flatMap(read));
       count += page.length;
+      // Every event up to the limit is measured, so the limit stays near what fits.
+      limit = Math.min(PAGE, page.length * 2);
       after = page.at(-1)?.position ?? after;
     }
     for (const projection of projections) await projection.afterReplay?.(sql);

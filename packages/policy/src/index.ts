@@ -1,9 +1,11 @@
 export { baselineOf, BaselineReport, type Baseline } from './baseline.ts';
 export { isAbout, isInForce } from './exceptions.ts';
-export { byRank, judge, judgementOf, rankOf, type JudgedFinding, type Judgement } from './judge.ts';
+export { byRank, judge, judgementOf, rankOf, worstOfEach, type JudgedFinding, type Judgement } from './judge.ts';
 export { canonical, compareVersions, type Checked } from './package.ts';
-export { API_POLICY, Policy, policyJsonSchema, type Exception } from './policy.ts';
+export { API_POLICY, endOf, Policy, policyJsonSchema, type Exception } from './policy.ts';
+export { moveTo, whyUncovered } from './remedy.ts';
 export { describeRule, isAtLeast } from './rules.ts';
+export type { Location, ProjectTerms, Upload } from './upload.ts';
 export { vexSchemaFor } from './vex/index.ts';
-export { statementFor } from './vex/match.ts';
-export type { Statement } from './vex/statement.ts';
+export { acceptingByVex, statementFor } from './vex/match.ts';
+export { FiledStatement, type Statement } from './vex/statement.ts';

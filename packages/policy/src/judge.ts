@@ -45,6 +45,12 @@ export const rankOf = (finding: JudgedFinding) => [
   -(finding.epss_score ?? 0),
 ];
 
+/** Each finding once, as it stands where it is worst. Worst first. */
+export function worstOfEach(findings: JudgedFinding[]): JudgedFinding[] {
+  const seen = new Set<string>();
+  return findings.toSorted(byRank(rankOf)).filter(({ id }) => !seen.has(id) && seen.add(id));
+}
+
 /** Accepting every finding does not make up for missing data, of which a result tells in `dataset` and `note`. */
 function withoutFindings(result: CheckResult, hadFindings: boolean): Verdict {
   if (!hadFindings) return result.verdict;

@@ -18,7 +18,7 @@ export const setting = {
       .pipe(z.array(item)),
 };
 
-/** For all the streams together. With this, the smallest share holds the largest dead letter. */
+/** For all the streams together. With this, the share of dead letters holds the largest dead letter. */
 export const MIN_STREAM_BYTES = 64 * 1024 ** 2;
 
 export const NatsSettings = z.object({

@@ -3,7 +3,15 @@ import { dirname, join } from 'node:path';
 import type { Context } from './context.ts';
 import { freePort, LOOPBACK } from './ports.ts';
 
-export const SERVICES = ['gateway', 'risk-query', 'metering', 'sbom', 'webhook-dispatcher', 'ingest'] as const;
+export const SERVICES = [
+  'gateway',
+  'risk-query',
+  'metering',
+  'sbom',
+  'webhook-dispatcher',
+  'projects',
+  'ingest',
+] as const;
 
 /** The checkout, the installed package and the image all keep `services/` beside `packages/`. */
 export function projectRoot(): string {

@@ -2,6 +2,7 @@ import { openBus } from '@assay/bus';
 import { runService } from '@assay/runtime';
 import { catalogHandlers } from './api/catalog.ts';
 import { checkHandlers } from './api/checks.ts';
+import { projectHandlers } from './api/projects.ts';
 import { apiRoutes } from './api/routes.ts';
 import { sbomHandlers } from './api/sbom.ts';
 import { usageHandlers } from './api/usage.ts';
@@ -21,8 +22,9 @@ await runService('gateway', Settings, async (service, settings) => {
     ...checkHandlers(bus, meter),
     ...sbomHandlers(bus, meter),
     ...catalogHandlers(bus),
+    ...projectHandlers(bus, meter),
     ...usageHandlers(bus),
-    ...webhookHandlers(bus),
+    ...webhookHandlers(bus, meter),
   };
   const api = apiRoutes(handlers, meter, settings.WEBHOOK_TIERS);
   const portal = portalRoutes(bus, service.log, settings, api);

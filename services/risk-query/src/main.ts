@@ -17,6 +17,7 @@ import { MIGRATIONS } from './migrations.ts';
 import { Settings } from './settings.ts';
 import { openStore } from './store.ts';
 import { prune } from './view/changes.ts';
+import { announceChanges, changesAfter } from './view/news.ts';
 import { recordsOfCve } from './view/reads.ts';
 import { View } from './view/view.ts';
 
@@ -32,13 +33,20 @@ await runService('risk-query', Settings, async (service, settings) => {
   service.readyWhen('data', () => view.requireReady());
 
   const bus = await openBus(service, settings);
+  const announcing = announceChanges(service, bus, db);
   bus.consume(CONSUMERS.advisories, {
     parse: (json) => parseEvent(AdvisoriesChanged, json),
     async apply(received) {
       for (const { event } of received) await applyAdvisories(db, event);
+      announcing.wake();
     },
   });
-  serveIncidents(service, bus, { db, store, view, onRecorded: following.wake });
+  serveIncidents(service, bus, {
+    db,
+    store,
+    view,
+    onRecorded: () => [following, announcing].forEach(({ wake }) => wake()),
+  });
   serveDeadLetters(service, bus, db);
   const isBehind = await watchLag(service, bus, db, view);
 
@@ -52,6 +60,7 @@ await runService('risk-query', Settings, async (service, settings) => {
 
   const listing = catalog(db, view);
   serveChecks(bus, { view, isBehind, log: service.log });
+  bus.serve(riskQuery.changes, ({ after }) => changesAfter(db, view, isBehind, after));
   bus.serve(riskQuery.cve, async ({ id }) => {
     await view.requireReady();
     return describeCve(id, await recordsOfCve(db, id), view);

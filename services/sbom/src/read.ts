@@ -1,16 +1,33 @@
 import { gunzipSync } from 'node:zlib';
 import { MAX_SBOM_BYTES, MAX_SBOM_COMPONENTS } from '@assay/api';
-import { isGzip, jsonExcess, MAX_JSON_DEPTH, readSbom, readWholeSbom, SbomFault, type Sbom } from '@assay/inventory';
+import {
+  isGzip,
+  jsonExcess,
+  MAX_JSON_DEPTH,
+  MAX_JSON_VALUES,
+  readSbom,
+  readWholeSbom,
+  SbomFault,
+  type Sbom,
+} from '@assay/inventory';
 import { Rejected } from '@assay/runtime';
 import { decodeText } from '@assay/text';
 
-function inflate(body: Uint8Array): Uint8Array {
+export interface Formats {
+  cycloneDx17: boolean;
+  spdx: boolean;
+}
+
+function inflate(body: Uint8Array, maxBytes: number): Uint8Array {
   if (!isGzip(body)) return body;
   try {
-    return gunzipSync(body, { maxOutputLength: MAX_SBOM_BYTES });
+    return gunzipSync(body, { maxOutputLength: maxBytes });
   } catch (error) {
     if (error instanceof RangeError)
-      throw new Rejected('too_large', 'Once inflated, the body is larger than the limit of 4 MiB.');
+      throw new Rejected(
+        'too_large',
+        `Once inflated, the body is larger than the limit of ${maxBytes / 1024 ** 2} MiB.`,
+      );
     throw new Rejected('invalid', 'The body is not valid gzip.');
   }
 }
@@ -21,7 +38,13 @@ function parse(text: string, what = 'The body'): unknown {
   if (/^\s*SPDXVersion:/.test(text))
     throw new Rejected('invalid', "SPDX's tag-value form is not supported. Send the SBOM as JSON.");
   // Checked before parsing, where a few megabytes of opening brackets would take hundreds.
-  if (jsonExcess(text) === 'depth')
+  const excess = jsonExcess(text);
+  if (excess === 'values')
+    throw new Rejected(
+      'too_large',
+      `The document has more than the limit of ${MAX_JSON_VALUES.toLocaleString('en')} JSON values.`,
+    );
+  if (excess === 'depth')
     throw new Rejected(
       'too_large',
       `The document is nested deeper than the limit of ${MAX_JSON_DEPTH.toLocaleString('en')} JSON levels, which is enough for 2,000 components.`,
@@ -33,19 +56,30 @@ function parse(text: string, what = 'The body'): unknown {
   }
 }
 
-function parseWrapped(text: string): unknown {
+export const parseBody = (body: Uint8Array, maxBytes: number) => parse(decodeText(inflate(body, maxBytes)));
+
+export function parseWrapped(text: string): unknown {
   if (!/^\s*\{/.test(text))
     throw new Rejected('invalid', 'The attestation holds no JSON object. Attest an SBOM in JSON.');
   return parse(text, 'What the attestation holds');
 }
 
-/** `all` is for `coverage=all`. */
-export function readBody(body: Uint8Array, formats: { cycloneDx17: boolean; spdx: boolean }, all = false): Sbom {
-  const accepted = { ...formats, maxComponents: MAX_SBOM_COMPONENTS };
+/** `tooMany` words the refusal of a document that is past its cap on components. */
+export function rejectingFaults<Value>(
+  read: () => Value,
+  tooMany = (message: string) => new Rejected('too_large', message),
+): Value {
   try {
-    const json = parse(decodeText(inflate(body)));
-    return all ? readWholeSbom(json, accepted, parseWrapped) : readSbom(json, accepted);
+    return read();
   } catch (error) {
-    throw error instanceof SbomFault ? new Rejected(error.tooLarge ? 'too_large' : 'invalid', error.message) : error;
+    if (!(error instanceof SbomFault)) throw error;
+    throw error.tooLarge ? tooMany(error.message) : new Rejected('invalid', error.message);
   }
+}
+
+/** `all` is for `coverage=all`. */
+export function readBody(body: Uint8Array, formats: Formats, all = false): Sbom {
+  const accepted = { ...formats, maxComponents: MAX_SBOM_COMPONENTS };
+  const json = parseBody(body, MAX_SBOM_BYTES);
+  return rejectingFaults(() => (all ? readWholeSbom(json, accepted, parseWrapped) : readSbom(json, accepted)));
 }

@@ -1,11 +1,11 @@
 // What an agent is told. Text from an advisory or a file is written by strangers, so it is quoted and marked as data.
 import { TITLES, type AdvisoryRecord, type AnyEcosystem } from '@assay/api';
-import { describeRule, type JudgedFinding, type Policy } from '@assay/policy';
+import { describeRule, moveTo, type JudgedFinding, type Policy } from '@assay/policy';
 import { printable } from '@assay/text';
 import { isOpen } from '../report/level.ts';
 import type { Scan } from '../report/report.ts';
 import type { Judged } from '../report/rows.ts';
-import { moveTo, type Upgrade } from '../report/upgrades.ts';
+import type { Upgrade } from '../report/upgrades.ts';
 import * as words from '../report/words.ts';
 
 const MAX_QUOTE = 160;
@@ -32,7 +32,7 @@ const why = (findings: JudgedFinding[], policy: Policy) =>
 function adviceFor(judged: Judged): string {
   const { verdict, findings, row } = judged;
   const { result } = row;
-  const version = moveTo(judged);
+  const version = moveTo(judged.row, judged.findings);
   const has = (kind: JudgedFinding['kind']) => findings.some((finding) => finding.kind === kind && isOpen(finding));
   const meant =
     result?.typosquat &&

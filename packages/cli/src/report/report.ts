@@ -1,15 +1,15 @@
 // Judges what the server answered, and puts the report together.
-import type { Verdict } from '@assay/api';
+import type { ProjectSummary, Verdict } from '@assay/api';
 import type { Inventory, Origin, Placement } from '@assay/inventory';
 import {
+  acceptingByVex,
   isAbout,
   isInForce,
   judge,
-  statementFor,
   type Baseline,
+  type FiledStatement,
   type JudgedFinding,
   type Policy,
-  type Statement,
 } from '@assay/policy';
 import { fails, type Level } from './level.ts';
 import { mergeRows, type Judged } from './rows.ts';
@@ -19,7 +19,7 @@ export interface Terms {
   policy: Policy;
   policyFile?: string;
   exceptionLines?: number[];
-  statements?: (Statement & { file: string })[];
+  statements?: FiledStatement[];
   baseline?: Baseline;
 }
 
@@ -42,6 +42,8 @@ export interface Listing {
   occurrences: Occurrence[];
   unchecked: Unchecked[];
   billedCalls: number;
+  /** The project that it was stored as. */
+  project?: ProjectSummary;
 }
 
 /** For packages that were named one by one, and come from no file. */
@@ -54,10 +56,7 @@ export const listingOf = (rows: Judged['row'][]): Listing => ({
 function judgeOne({ key, row, location, holder }: Occurrence, terms: Terms, now: Date): Judged {
   const { policy, statements = [], baseline } = terms;
   const checked = { ...row, development: location.development };
-  const judgement = judge(checked, policy, now, (finding) => {
-    const statement = statementFor(statements, finding, checked, holder);
-    return statement?.clears ? { by: 'vex', reason: statement.reason, file: statement.file } : undefined;
-  });
+  const judgement = judge(checked, policy, now, acceptingByVex(statements, checked, holder));
   const marked = (finding: JudgedFinding): JudgedFinding =>
     !finding.accepted && baseline?.has(row, finding) ? { ...finding, in_baseline: true } : finding;
   const in_baseline = (judgement.verdict === 'unknown' && baseline?.hasUnjudged(row.name)) || undefined;
@@ -120,6 +119,11 @@ export function buildReport(listing: Listing, terms: Terms, level: Level, now: D
       accepted: findings.filter(({ accepted }) => accepted?.by === 'vex').length,
     },
     billed_calls: listing.billedCalls,
+    project: listing.project && {
+      name: listing.project.name,
+      verdict: listing.project.verdict,
+      commit: listing.project.commit,
+    },
     error,
   };
   const upgrades = upgradesFor(judged);

@@ -1,7 +1,7 @@
 // The report's rows: one for a package, however many files list it.
 import { Verdict, type SbomRow } from '@assay/api';
 import type { Placement } from '@assay/inventory';
-import { byRank, judgementOf, rankOf, type JudgedFinding, type Judgement } from '@assay/policy';
+import { byRank, judgementOf, rankOf, worstOfEach, type Judgement } from '@assay/policy';
 
 /** A package in one file, under the policy. */
 export interface Judged extends Judgement {
@@ -20,10 +20,6 @@ export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): [It
   }
   return [...groups.values()];
 }
-
-/** Each finding once, as it stands where it is worst. Worst first. */
-export const worstOfEach = (findings: JudgedFinding[]) =>
-  groupBy(findings.toSorted(byRank(rankOf)), ({ id }) => id).map(([worst]) => worst);
 
 export const worstFirst = byRank(({ verdict, findings: [worst] }: Judgement) => [
   Verdict.options.indexOf(verdict),

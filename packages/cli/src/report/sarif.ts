@@ -3,11 +3,10 @@ import { hash } from 'node:crypto';
 import { isAbsolute } from 'node:path';
 import { RiskState } from '@assay/api';
 import type { Placement } from '@assay/inventory';
-import { describeRule, type JudgedFinding, type Policy } from '@assay/policy';
+import { describeRule, moveTo, type JudgedFinding, type Policy } from '@assay/policy';
 import { fails } from './level.ts';
 import type { Scan } from './report.ts';
 import { groupBy, worstFirst, type Judged } from './rows.ts';
-import { moveTo } from './upgrades.ts';
 import { describeException, describeSummary, explain, usageOf, whyAccepted } from './words.ts';
 
 /** Code scanning shows a rule's `security-severity`, so each risk state is a rule of its own. */
@@ -45,7 +44,7 @@ interface Alert {
 function alertsFor(judged: Judged, policy: Policy, isUnjudged: boolean): Alert[] {
   const { row, location, findings } = judged;
   const alert = (some: JudgedFinding[], ...identity: string[]): Alert => {
-    const [usage, version, rule] = [usageOf(location), moveTo(judged), some[0]?.rule];
+    const [usage, version, rule] = [usageOf(location), moveTo(judged.row, judged.findings), some[0]?.rule];
     const sentences = [
       `${explain(row, some)}.`,
       rule && `Rule: ${describeRule(rule, policy)}.`,

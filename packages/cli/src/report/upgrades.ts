@@ -1,7 +1,7 @@
 // Groups findings by the upgrade that clears them.
-import { byRank, canonical, compareVersions, rankOf, type JudgedFinding } from '@assay/policy';
+import { byRank, canonical, moveTo, rankOf, worstOfEach, type JudgedFinding } from '@assay/policy';
 import { isOpen } from './level.ts';
-import { byName, groupBy, worstOfEach, type Judged } from './rows.ts';
+import { byName, groupBy, type Judged } from './rows.ts';
 
 export interface Upgrade extends Pick<JudgedFinding, 'verdict' | 'rule'> {
   name: string;
@@ -13,14 +13,6 @@ export interface Upgrade extends Pick<JudgedFinding, 'verdict' | 'rule'> {
   findings: JudgedFinding[];
   clears: JudgedFinding[];
   packages: Judged[];
-}
-
-/** The version that clears most: one with no known flaw, else one without these, else the highest of their own fixes. */
-export function moveTo({ row: { result, ecosystem }, findings }: Pick<Judged, 'row' | 'findings'>): string | undefined {
-  const inOrder = (a: string, b: string) =>
-    compareVersions(ecosystem, a, b) ?? a.localeCompare(b, 'en', { numeric: true });
-  const fixes = () => findings.flatMap(({ fixed_version }) => fixed_version ?? []).sort(inOrder);
-  return result?.safe_version ?? result?.fixed_version ?? fixes().at(-1);
 }
 
 function isCleared({ kind, fixed_version }: JudgedFinding, { row: { result } }: Judged): boolean {
@@ -41,7 +33,7 @@ function toUpgrade(packages: [Judged, ...Judged[]]): Upgrade[] {
     name: nameOf(first),
     ecosystem: first.row.result?.ecosystem ?? null,
     versions: [...new Set(packages.map(({ row }) => row.version))],
-    move_to: moveTo(first) ?? null,
+    move_to: moveTo(first.row, first.findings) ?? null,
   };
   const clears = findings.filter((finding) => isCleared(finding, first));
   return [{ ...upgrade, verdict: worst.verdict, rule: worst.rule, findings, clears, packages }];
@@ -56,7 +48,12 @@ const worstFirst = byRank(({ findings, clears }: Upgrade) => [
 export const upgradesFor = (judged: Judged[]): Upgrade[] =>
   groupBy(
     judged.filter(({ findings }) => findings.some(isOpen)),
-    (each) => JSON.stringify([each.row.ecosystem, canonical(each.row.ecosystem, nameOf(each)), moveTo(each)]),
+    (each) =>
+      JSON.stringify([
+        each.row.ecosystem,
+        canonical(each.row.ecosystem, nameOf(each)),
+        moveTo(each.row, each.findings),
+      ]),
   )
     .flatMap(toUpgrade)
     .sort((a, b) => worstFirst(a, b) || byName(a, b));

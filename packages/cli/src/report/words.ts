@@ -1,6 +1,7 @@
 // The phrases that every format shares. They may hold anyone's text, so each format escapes them.
 import type { Placement } from '@assay/inventory';
-import type { JudgedFinding } from '@assay/policy';
+import { whyUncovered, type JudgedFinding } from '@assay/policy';
+import { printable } from '@assay/text';
 import type { Report } from './report.ts';
 import type { Judged } from './rows.ts';
 import type { Upgrade } from './upgrades.ts';
@@ -13,17 +14,6 @@ export const some = (items: string[], limit: number) =>
 export const shorten = (text: string, length: number) =>
   text.length > length ? `${text.slice(0, length - 1)}…` : text;
 
-const OUTSIDE: Record<string, string> = {
-  missing_purl: 'it has no package URL',
-  invalid_purl: 'its package URL cannot be read',
-  missing_version: 'it has no version',
-  os_package: 'it is an operating system package',
-  unsupported_purl_type: 'its ecosystem is not covered',
-  unknown_product: 'it is not monitored',
-  unrecognized_version: 'its version is not recognised',
-  unknown_release: 'its release is missing or not covered',
-};
-
 function whyUnfound({ result }: Judged['row']): string {
   if (result?.verdict === 'warn')
     return result.compromised_versions ? 'its name is known only from malware' : 'an exploited flaw may affect it';
@@ -33,16 +23,15 @@ function whyUnfound({ result }: Judged['row']): string {
 
 /** A package's findings in a few words, or why it has none. */
 export function explain(row: Judged['row'], findings: JudgedFinding[]): string {
-  const { result, error, outside_coverage_reason, installed_by: owner } = row;
+  const { result, error, installed_by: owner } = row;
   const has = (kind: JudgedFinding['kind']) => findings.some((finding) => finding.kind === kind);
   const ids = findings.filter(({ kind }) => kind === 'vulnerability').map(({ id }) => id);
-  const reason = outside_coverage_reason ?? result?.reason;
   const reasons = [
     has('malware') && `MALWARE, says ${result?.supply_chain?.sources.join(' and ')}`,
     has('look_alike') && `looks like ${result?.typosquat?.resembles}`,
     findings.some(({ actively_exploited }) => actively_exploited) && 'exploited in the wild',
     some(ids, 3),
-    reason && (OUTSIDE[reason] ?? reason),
+    whyUncovered(row),
     error,
   ].filter(Boolean);
   const through = owner ? `; judged through ${owner.name} ${owner.version}, which installed it` : '';
@@ -103,6 +92,7 @@ export function describeSummary(summary: Report['summary']): string {
     accepted > 0 && `${counted(accepted, 'finding')} accepted.`,
     vex?.accepted === 0 && `No VEX statement, of ${vex.statements}, clears a finding in these packages.`,
     in_baseline && `${counted(in_baseline, 'finding')} already in the baseline.`,
+    summary.project && `Stored as the project ${printable(summary.project.name)}.`,
     `${outcome} at --fail-on ${summary.fail_on}${policy ? `, under the ${policy.preset} preset` : ''}.`,
   ]
     .filter(Boolean)

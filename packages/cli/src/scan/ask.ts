@@ -41,9 +41,16 @@ function once<Item extends Placement>(items: Item[], identityOf: (item: Item) =>
   return [...kept.values()];
 }
 
+/** A package to ask about, and everywhere that it is listed. */
+export interface Question {
+  component: Component;
+  places: (Placement & { ref?: string | null })[];
+}
+
+/** `check` is also told of what cannot be asked about. */
 export async function ask(
   { files, unlocked }: Collected,
-  check: (components: Component[]) => Promise<SbomRow[]>,
+  check: (questions: Question[], unasked: Unchecked[]) => Promise<SbomRow[]>,
 ): Promise<Listing> {
   const located = files.map(({ path, inventory }) => ({ inventory, locate: locator(path) }));
   const listed = once(
@@ -67,10 +74,20 @@ export async function ask(
     ({ name }) => [name],
   );
 
-  const questions = new Map<string, Component>();
-  for (const { key, component } of listed) if (!questions.has(key)) questions.set(key, component);
-  for (const { key, byName } of skipped) if (key && byName) questions.set(key, byName);
-  const rows = questions.size > 0 ? await check([...questions.values()]) : [];
+  const manifests = unlocked.map(({ path, reason }): Unchecked => ({
+    name: shownPath(path),
+    kind: 'manifest',
+    reason,
+    file: shownPath(path),
+  }));
+
+  const questions = new Map<string, Question>();
+  function add(key: string, component: Component, place: Question['places'][number]): void {
+    if (!questions.get(key)?.places.push(place)) questions.set(key, { component, places: [place] });
+  }
+  for (const each of listed) add(each.key, each.component, { ...each, ref: each.component.ref });
+  for (const each of skipped) if (each.key && each.byName) add(each.key, each.byName, each);
+  const rows = await check([...questions.values()], [...skipped.filter(({ key }) => !key), ...manifests]);
   const answers = new Map([...questions.keys()].map((key, at) => [key, rows[at]]));
 
   const occurrences: Occurrence[] = listed.flatMap(({ component, key, holder, at, ...location }) => {
@@ -84,8 +101,6 @@ export async function ask(
       occurrences.push({ key, holder, location, row });
     else unchecked.push({ name, kind, reason, ...location });
   }
-  for (const { path, reason } of unlocked)
-    unchecked.push({ name: shownPath(path), kind: 'manifest', reason, file: shownPath(path) });
 
   return {
     files: files.map(({ path, inventory }) => ({
@@ -94,7 +109,7 @@ export async function ask(
       packages: inventory.components.length,
     })),
     occurrences,
-    unchecked,
+    unchecked: [...unchecked, ...manifests],
     billedCalls: rows.length,
   };
 }

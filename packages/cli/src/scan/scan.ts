@@ -1,5 +1,6 @@
 // One scan, from paths to a report. The command and the MCP server both run it.
 import { dirname } from 'node:path';
+import type { ProjectSummary } from '@assay/api';
 import { userPath } from '@assay/terminal';
 import type { Level } from '../report/level.ts';
 import { buildReport, type Scan } from '../report/report.ts';
@@ -7,6 +8,7 @@ import { connect } from '../server.ts';
 import { ask } from './ask.ts';
 import { collect } from './collect.ts';
 import { isWithin, STDIN } from './files.ts';
+import { commitAt, storeScan } from './project.ts';
 import { findPolicy, loadTerms } from './terms.ts';
 import { rulesOf } from './walk.ts';
 
@@ -15,12 +17,15 @@ export interface ScanOptions {
   policy?: string;
   vex?: string[];
   baseline?: string;
+  project?: string;
+  commit?: string;
 }
 
 const absolute = (path: string) => (path === STDIN ? path : userPath(path));
 
 /** Everything is read before anything is sent, so a file that is refused bills nothing. */
 export async function scan(given: string[], options: ScanOptions): Promise<Scan> {
+  if (options.commit && !options.project) throw new Error('--commit is stored with a project. Give --project too');
   const paths = (given.length > 0 ? given : ['.']).map(absolute);
   const policy = options.policy ? absolute(options.policy) : findPolicy(paths);
   const [vex, baseline] = [options.vex?.map(absolute), options.baseline && absolute(options.baseline)];
@@ -32,6 +37,17 @@ export async function scan(given: string[], options: ScanOptions): Promise<Scan>
       ? [rulesOf(isWithin(dirname(policy), folder) ? dirname(policy) : folder, exclude)]
       : [];
   const collected = await collect(paths, excludedIn, vex ?? []);
-  const listing = await ask(collected, (components) => connect().checkComponents(components, { include: 'cves' }));
-  return buildReport(listing, terms, options.failOn, new Date());
+  let project: ProjectSummary | undefined;
+  const listing = await ask(collected, async (questions, unasked) => {
+    // A scan that found no file is an error, and must not empty the project.
+    if (options.project && collected.files.length > 0) {
+      const commit = options.commit ?? commitAt(paths[0] ?? STDIN);
+      const stored = await storeScan({ name: options.project, commit }, questions, unasked, collected, terms);
+      project = stored.project;
+      return stored.results;
+    }
+    const components = questions.map(({ component }) => component);
+    return components.length > 0 ? connect().checkComponents(components, { include: 'cves' }) : [];
+  });
+  return buildReport({ ...listing, project }, terms, options.failOn, new Date());
 }

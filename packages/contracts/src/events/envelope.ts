@@ -23,6 +23,8 @@ export const STREAMS = {
   CALLS: { subjects: 'calls.>', maxAgeMs: 7 * DAY_MS },
   ACCOUNTS: { subjects: 'accounts.>', maxAgeMs: 7 * DAY_MS },
   DEAD_LETTERS: { subjects: 'dead-letters.>', maxAgeMs: 30 * DAY_MS },
+  RISK: { subjects: 'risk.>', maxAgeMs: DAY_MS / 24 },
+  PROJECTS: { subjects: 'projects.>', maxAgeMs: 30 * DAY_MS },
 } as const;
 export type StreamName = keyof typeof STREAMS;
 
@@ -61,6 +63,8 @@ export const CONSUMERS = {
   otherIncidents: { ...OTHER_REGISTRIES, name: 'risk-query-registries' },
   otherFanOut: { ...OTHER_REGISTRIES, name: 'webhook-dispatcher-registries' },
   reversals: { stream: 'INCIDENTS', name: 'webhook-dispatcher', ordered: true },
+  riskChanges: { stream: 'RISK', name: 'projects', ordered: false },
+  projectChanges: { stream: 'PROJECTS', name: 'webhook-dispatcher', ordered: true },
   deadLetters: { stream: 'DEAD_LETTERS', name: 'risk-query', ordered: false },
   ledger: { stream: 'CALLS', name: 'metering', ordered: false },
 } as const satisfies Record<string, Consumer>;

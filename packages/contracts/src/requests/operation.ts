@@ -30,7 +30,7 @@ export const isRefusal = <Reply>(reply: Reply): reply is Extract<Reply, { refuse
 export const Nothing = z.object({});
 
 /** The services that keep an event log. */
-export const REBUILDABLE = ['metering', 'risk-query', 'webhook-dispatcher'] as const;
+export const REBUILDABLE = ['metering', 'risk-query', 'webhook-dispatcher', 'projects'] as const;
 
 export const rebuild = (service: (typeof REBUILDABLE)[number]) =>
   operation(`${service}.rebuild`, Nothing, z.object({ events: z.int() }));

@@ -16,6 +16,23 @@ const Bucket = Digest.omit({ digest: true });
 const CatalogRequest = z.object({ etag: z.string().optional() });
 const CatalogReply = z.object({ etag: z.string(), gzip: z.string().optional() });
 
+/** What risk-query has stored since a generation. A generation is the number of a write. */
+export const RiskChanges = z.object({
+  generation: z.int(),
+  /** There are later generations, which did not fit. */
+  more: z.boolean(),
+  /** Null when any may have changed. Those that have or had an incident come apart from the others. */
+  subjects: z.object({ incidents: z.array(z.string()), advisories: z.array(z.string()) }).nullable(),
+  /** EPSS, KEV or a list of names has changed. The subjects that KEV bears on are named above. */
+  references: z.boolean(),
+  /** Differs whenever the feeds come to cover more or less. */
+  coverage: z.string(),
+  behind: z.boolean(),
+  starter: z.boolean(),
+  stale: z.boolean(),
+});
+export type RiskChanges = z.infer<typeof RiskChanges>;
+
 export const riskQuery = {
   /** Replies with a line per check: the result as JSON, or `null` when that one check failed. */
   check: operation('risk-query.check', z.array(CheckTuple), Bytes),
@@ -26,6 +43,14 @@ export const riskQuery = {
   batchesAny: operation('risk-query.batches-any', z.array(z.array(CheckTuple)), Bytes),
   /** Replies as `check` does, with `null` also for a result that no longer fits its gap. `brief` leaves out findings' text. */
   fill: operation('risk-query.fill', z.object({ gaps: z.array(Gap), brief: z.boolean() }), Bytes),
+  /**
+   * Checks on all that is stored at this moment. The first line is a generation that the answers include. Each of the
+   * others has a check's `result`, and the ids of the malware `records` that name its version.
+   */
+  assess: operation('risk-query.assess', z.array(CheckTuple), Bytes),
+  changes: operation('risk-query.changes', z.object({ after: z.int() }), RiskChanges),
+  /** The subjects of the claims that have this `osv_id`. */
+  claimedUnder: operation('risk-query.claimed-under', z.object({ id: z.string() }), z.array(z.string())),
   cve: operation('risk-query.cve', z.object({ id: z.string() }), CveRecord.nullable()),
   advisory: operation('risk-query.advisory', z.object({ id: z.string() }), AdvisoryRecord.nullable()),
   incidents: operation('risk-query.incidents', IncidentQuery, IncidentPage),

@@ -18,6 +18,12 @@ export const sbomAll: typeof sbom = {
   checkWithCves: operation('sbom.check-all-with-cves', Bytes, Bytes),
 };
 
+/** Each reads a project's upload. The reply is a parsed document too, which `sbomAll` can check. */
+export const sbomOfProject = {
+  readSbom: operation('sbom.read-project', Bytes, Bytes),
+  readScan: operation('sbom.read-scan', Bytes, Bytes),
+};
+
 const COUNT_BYTES = 4;
 
 /** A parsed document on the bus: its row count in four bytes, and then its JSON. */

@@ -13,7 +13,7 @@ const Subscribed = z.union([
 
 export const webhooks = {
   subscribe: operation('webhook-dispatcher.subscribe', Subscribe, Subscribed),
-  /** The same, for a request with `ecosystems`, which the first release would drop. */
+  /** The same, for a request with `ecosystems` or with the events of projects, which the first release does not know. */
   subscribeTo: operation('webhook-dispatcher.subscribe-to', Subscribe, Subscribed),
   list: operation('webhook-dispatcher.list', OfAccount, z.array(Subscription)),
   unsubscribe: operation('webhook-dispatcher.unsubscribe', OfSubscription, orRefusal(Nothing, 'not_found')),

@@ -44,6 +44,8 @@ function settle({ version, scope }: CheckRequest, candidates: LoadedCandidate[],
 export interface Checked {
   result: CheckResult;
   findings: Finding[];
+  /** The ids of the malware records that name the version. */
+  records?: string[];
 }
 
 /** Takes what `resolve` found, in its order, through `evaluate` and `judge`. */
@@ -60,6 +62,7 @@ export function checkBriefly(request: CheckRequest, candidates: LoadedCandidate[
   return {
     result: toResult(request, candidate, evaluation, outcome, context.dataset, context.now),
     findings: evaluation.coverage === 'none' ? [] : evaluation.assessment.findings,
+    records: evaluation.records,
   };
 }
 

@@ -15,6 +15,8 @@ export interface Rival {
 /** What is known about one version. It is the same for every account. */
 export type Evaluation = {
   incident: SupplyChain | null;
+  /** The ids of the malware records that name the version. */
+  records?: string[];
   /** The package's malicious versions and ranges, when it has an incident. */
   compromisedVersions?: string[];
   /** The package has an incident, no ordinary advisory, and no place on a popularity list. */
@@ -78,6 +80,7 @@ export function evaluate(
     coverage: incomplete ? 'partial' : 'full',
     assessment,
     incident,
+    records: compromised ? incidents?.recordsOf(version) : undefined,
     compromisedVersions,
     onlyMalware,
     droppedBy,

@@ -27,6 +27,8 @@ export interface Statement extends Scope {
 /** What one source says about one package. The last statement that covers a version decides it. */
 export interface Claim {
   source: string;
+  /** Its `osv_id`. That is a part of its key, so it is not stored again, and is set when the claim is read. */
+  record?: string;
   statements: Statement[];
   /** What a pipeline confirmed and then replaced. Nobody has said that these versions are clean. */
   replaced?: Statement[];

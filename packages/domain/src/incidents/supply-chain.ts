@@ -11,6 +11,8 @@ import { identityOf } from './scope.ts';
 export interface Incidents {
   supplyChain(version: string): SupplyChain;
   isCompromised(version: string): boolean;
+  /** The ids of the records that call a version compromised. */
+  recordsOf(version: string): string[];
   /** Some incident names this very version, and not only a range or "every version". */
   lists(version: string): boolean;
   /** The sources that confirmed this version and then replaced their claim, with no retraction. */
@@ -33,8 +35,8 @@ const withoutOpenRanges = (statement: Statement): Statement =>
 
 export function compileIncidents(ecosystem: EcosystemId, given: Claim[], popular = false): Incidents {
   const claims = popular
-    ? given.map(({ source, statements, replaced }) => ({
-        source,
+    ? given.map(({ statements, replaced, ...owner }) => ({
+        ...owner,
         statements: statements.map(withoutOpenRanges),
         replaced: replaced?.map(withoutOpenRanges),
       }))
@@ -54,7 +56,11 @@ export function compileIncidents(ecosystem: EcosystemId, given: Claim[], popular
     claims
       .filter((claim) => claim[part])
       .toSorted((a, b) => (a.source < b.source ? -1 : 1))
-      .map((claim) => ({ source: claim.source, newestFirst: (claim[part] ?? []).map(compile).reverse() }));
+      .map((claim) => ({
+        source: claim.source,
+        record: claim.record,
+        newestFirst: (claim[part] ?? []).map(compile).reverse(),
+      }));
   const [current, replaced] = [compileAll('statements'), compileAll('replaced')];
 
   /** The confirmations that stand for a version, each source's newest first. */
@@ -62,14 +68,14 @@ export function compileIncidents(ecosystem: EcosystemId, given: Claim[], popular
     if (compiled.length === 0 || ECOSYSTEMS[ecosystem].isPlaceholder?.(version)) return [];
     const key = scheme.parse(version);
     const identity = key ?? version.trim();
-    return compiled.flatMap(({ source, newestFirst }) => {
+    return compiled.flatMap(({ source, record, newestFirst }) => {
       const found = [];
       for (const { identities, intervals, details } of newestFirst) {
         const listed = identities.has(identity) && identity !== EVERY_VERSION;
         if (!listed && !identities.has(EVERY_VERSION) && !intervals.some((interval) => contains(interval, key)))
           continue;
         if (!details) break;
-        found.push({ source, listed, details });
+        found.push({ source, record, listed, details });
       }
       return found;
     });
@@ -94,6 +100,7 @@ export function compileIncidents(ecosystem: EcosystemId, given: Claim[], popular
       statements.flatMap(({ spans, details }) => (details ? spans.flatMap(({ fixed }) => fixed ?? []) : [])),
     ),
     isCompromised: (version) => standing(version).length > 0,
+    recordsOf: (version) => [...new Set(standing(version).flatMap(({ record }) => record ?? []))].sort(),
     lists: (version) => standing(version).some(({ listed }) => listed),
     droppedBy: (version) => [...new Set(standing(version, replaced).map(({ source }) => source))],
     supplyChain(version) {

@@ -8,8 +8,7 @@ import { parseJson } from '../syntax/json.ts';
 import { MAX_PACKAGES, pastLimit } from '../syntax/limits.ts';
 import type { Flattened } from './flatten.ts';
 import { SbomFault, textOf } from './json.ts';
-import { placeComponents } from './placement.ts';
-import { flattenAll, withContexts } from './read.ts';
+import { flattenAll, withPlacements } from './read.ts';
 
 /** The steps that lead to components: through wrappers, a platform's name, and lists. */
 const LEADS_ON = /^(\d+|components?|metadata|packages|sbom|predicate|Data|SPDX|AdditionalSPDXs|\w+\/[\w./-]+)$/;
@@ -48,14 +47,9 @@ const LOCAL = { kind: 'path', reason: ORIGINS.path } as const;
 export function listSbom({ json }: Source): Inventory {
   const documents = documentsIn(json());
   const lineOf = lineFinderIn(json());
-  const components = documents.flatMap((flattened) => {
-    const listed = withContexts(flattened);
-    const placements = placeComponents(
-      flattened,
-      listed.findIndex(({ context }) => context?.root),
-    );
-    return listed.map((component, at) => ({ ...component, line: lineOf(flattened.entries[at]), ...placements[at] }));
-  });
+  const components = documents.flatMap((flattened) =>
+    withPlacements(flattened).map((component, at) => ({ ...component, line: lineOf(flattened.entries[at]) })),
+  );
   return {
     format: documents[0]?.format ?? 'SBOM',
     components: components.filter((component) => !isLocalCrate(component)),

@@ -1,8 +1,10 @@
 import type { Component } from '@assay/api';
+import type { Placement } from '../inventory.ts';
 import { bounded } from './bounds.ts';
 import { cycloneDxContexts } from './cyclonedx-context.ts';
 import { flatten, tooMany, type Accepted, type Flattened, type Sbom } from './flatten.ts';
 import { isObject } from './json.ts';
+import { placeComponents } from './placement.ts';
 import { spdxContexts } from './spdx-context.ts';
 import { unwrap, type Parse } from './unwrap.ts';
 
@@ -12,9 +14,18 @@ export function readSbom(json: unknown, accepted: Accepted): Sbom {
   return { specVersion, components };
 }
 
-export function withContexts(flattened: Flattened): Component[] {
+function withContexts(flattened: Flattened): Component[] {
   const contexts = flattened.format === 'SPDX' ? spdxContexts(flattened) : cycloneDxContexts(flattened);
   return flattened.components.map((component, at) => ({ ...component, context: bounded(contexts[at] ?? {}) }));
+}
+
+export function withPlacements(flattened: Flattened): (Component & Placement)[] {
+  const listed = withContexts(flattened);
+  const placements = placeComponents(
+    flattened,
+    listed.findIndex(({ context }) => context?.root),
+  );
+  return listed.map((component, at) => ({ ...component, ...placements[at] }));
 }
 
 const countedIn = ({ format, document: { metadata }, components }: Flattened) =>
@@ -38,4 +49,10 @@ export function flattenAll(json: unknown, accepted: Accepted, parse: Parse): Fla
 export function readWholeSbom(json: unknown, accepted: Accepted, parse: Parse): Sbom {
   const documents = flattenAll(json, accepted, parse);
   return { specVersion: documents[0]?.specVersion ?? '', components: documents.flatMap(withContexts) };
+}
+
+/** The same, with how each component is depended on. */
+export function readPlacedSbom(json: unknown, accepted: Accepted, parse: Parse) {
+  const documents = flattenAll(json, accepted, parse);
+  return { specVersion: documents[0]?.specVersion ?? '', components: documents.flatMap(withPlacements) };
 }

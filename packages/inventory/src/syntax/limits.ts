@@ -10,7 +10,7 @@ const MAX_LINES = 3_000_000;
 
 /** Enough for every component of a request to be the child of the one before. */
 export const MAX_JSON_DEPTH = 2 * MAX_SBOM_COMPONENTS + 100;
-const MAX_JSON_VALUES = 3_000_000;
+export const MAX_JSON_VALUES = 3_000_000;
 
 /** Of the formats that are not JSON. */
 const MAX_TEXT_CHARS = 32 * MIB;

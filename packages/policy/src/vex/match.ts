@@ -3,8 +3,9 @@ import { parsePurl, type Purl } from '@assay/api';
 import { ecosystemOfPurl } from '@assay/domain';
 import { hasId } from '../exceptions.ts';
 import type { Finding } from '../findings.ts';
+import type { Acceptance } from '../judge.ts';
 import { canonical, isVersion, type Checked, type Named } from '../package.ts';
-import type { Statement, Subject } from './statement.ts';
+import type { FiledStatement, Statement, Subject } from './statement.ts';
 import { isInRange } from './vers.ts';
 
 /** What is known of the file in which a package was found. */
@@ -71,3 +72,11 @@ export function statementFor<Given extends Statement>(
     .sort((a, b) => a.timeMs - b.timeMs)
     .at(-1);
 }
+
+/** What `judge` takes as `byVex`. */
+export const acceptingByVex =
+  (statements: FiledStatement[], checked: Checked, holder: Holder) =>
+  (finding: Finding): Acceptance | undefined => {
+    const statement = statementFor(statements, finding, checked, holder);
+    return statement?.clears ? { by: 'vex', reason: statement.reason, file: statement.file } : undefined;
+  };

@@ -1,7 +1,8 @@
-import { MAX_SUBSCRIPTIONS, NO_SUCH_WEBHOOK } from '@assay/api';
+import { isProjectEvent, MAX_SUBSCRIPTIONS, NO_SUCH_WEBHOOK } from '@assay/api';
 import type { Bus } from '@assay/bus';
 import { webhooks } from '@assay/contracts';
-import { Refusal, refusing } from '../http/reply.ts';
+import { Refusal, refusing, type Call } from '../http/reply.ts';
+import type { Meter } from '../metering/meter.ts';
 import type { Handlers } from './handler.ts';
 
 /** It includes a DNS look-up of the endpoint's name. */
@@ -15,29 +16,46 @@ const granted = refusing({
   limit_reached: [400, `An account can have ${MAX_SUBSCRIPTIONS} subscriptions. Delete one first.`],
 });
 
-export const webhookHandlers = (
-  bus: Bus,
-): Handlers<
-  'listWebhooks' | 'createWebhook' | 'deleteWebhook' | 'testWebhook' | 'listDeliveries' | 'retryDelivery'
-> => ({
-  listWebhooks: ({ caller: { account_id } }) => bus.request(webhooks.list, { account_id }),
+type Ids = 'listWebhooks' | 'createWebhook' | 'deleteWebhook' | 'testWebhook' | 'listDeliveries' | 'retryDelivery';
 
-  async createWebhook({ caller: { account_id }, body }) {
-    const operation = body.ecosystems ? webhooks.subscribeTo : webhooks.subscribe;
-    const reply = await bus.request(operation, { account_id, ...body }, SUBSCRIBE_TIMEOUT_MS);
-    if ('reason' in reply) throw new Refusal(400, `url ${reply.reason}.`);
-    return granted(reply);
-  },
+export function webhookHandlers(bus: Bus, meter: Meter): Handlers<Ids> {
+  /** These events tell what projects hold, so a key that may not read projects may neither order them nor read them. */
+  async function requireScopeFor(call: Call, events: string[]): Promise<void> {
+    if (!events.some(isProjectEvent)) return;
+    call.needs = ['projects'];
+    await meter.authenticate(call);
+  }
 
-  deleteWebhook: async ({ caller: { account_id }, params }) =>
-    void granted(await bus.request(webhooks.unsubscribe, { account_id, ...params }, UNSUBSCRIBE_TIMEOUT_MS)),
+  async function requireScopeOf(call: Call, account_id: string, id: string): Promise<void> {
+    const subscriptions = await bus.request(webhooks.list, { account_id });
+    await requireScopeFor(call, subscriptions.find((subscription) => subscription.id === id)?.events ?? []);
+  }
 
-  testWebhook: async ({ caller: { account_id }, params }) =>
-    granted(await bus.request(webhooks.test, { account_id, ...params })),
+  return {
+    listWebhooks: ({ caller: { account_id } }) => bus.request(webhooks.list, { account_id }),
 
-  listDeliveries: async ({ caller: { account_id }, params, query }) =>
-    granted(await bus.request(webhooks.deliveries, { account_id, ...params, ...query })),
+    async createWebhook({ caller: { account_id }, body }, call) {
+      await requireScopeFor(call, body.events);
+      const operation = body.ecosystems || body.events.some(isProjectEvent) ? webhooks.subscribeTo : webhooks.subscribe;
+      const reply = await bus.request(operation, { account_id, ...body }, SUBSCRIBE_TIMEOUT_MS);
+      if ('reason' in reply) throw new Refusal(400, `url ${reply.reason}.`);
+      return granted(reply);
+    },
 
-  retryDelivery: async ({ caller: { account_id }, params }) =>
-    granted(await bus.request(webhooks.retry, { account_id, ...params })),
-});
+    deleteWebhook: async ({ caller: { account_id }, params }) =>
+      void granted(await bus.request(webhooks.unsubscribe, { account_id, ...params }, UNSUBSCRIBE_TIMEOUT_MS)),
+
+    testWebhook: async ({ caller: { account_id }, params }) =>
+      granted(await bus.request(webhooks.test, { account_id, ...params })),
+
+    async listDeliveries({ caller: { account_id }, params, query }, call) {
+      await requireScopeOf(call, account_id, params.id);
+      return granted(await bus.request(webhooks.deliveries, { account_id, ...params, ...query }));
+    },
+
+    async retryDelivery({ caller: { account_id }, params }, call) {
+      await requireScopeOf(call, account_id, params.id);
+      return granted(await bus.request(webhooks.retry, { account_id, ...params }));
+    },
+  };
+}

@@ -15,6 +15,7 @@ const PROMPT_REFUSALS_PER_SECOND = 200;
 const STORM_PAUSE_MS = 1000;
 /** Refusals that come before the body is read. The body still arrives, and has to be dropped. */
 const EARLY = new Set([401, 403, 410, 429]);
+const hasBody = ({ request }: Call) => request.method === 'POST' || request.method === 'PUT';
 
 const requests = histogram('assay_http_request_seconds', 'Time to answer an HTTP request', 'route', 'status');
 const shed = counter('assay_http_shed_total', 'Requests turned away because the gateway was full');
@@ -63,7 +64,7 @@ export function requestPipeline(log: Log, limits: LimitSettings) {
     } catch (error) {
       share.leave();
       const reply = replyTo(error, log, request_id);
-      if ((error instanceof Overloaded || (call.request.method === 'POST' && EARLY.has(reply.status))) && isStorm())
+      if ((error instanceof Overloaded || (hasBody(call) && EARLY.has(reply.status))) && isStorm())
         await sleep(STORM_PAUSE_MS);
       return reply;
     }

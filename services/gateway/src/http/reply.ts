@@ -32,7 +32,7 @@ export interface Reply {
 }
 
 export type Route = (call: Call) => Reply | Promise<Reply>;
-export type Routes = Record<string, Partial<Record<'GET' | 'POST' | 'PATCH' | 'DELETE', Route>>>;
+export type Routes = Record<string, Partial<Record<'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE', Route>>>;
 
 /** Undefined gives no body. */
 export const json = (value: unknown, status = 200): Reply => ({ status, body: JSON.stringify(value) });

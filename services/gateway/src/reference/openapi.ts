@@ -1,6 +1,9 @@
 import {
+  CLEARED_EVENT,
   ENDPOINTS,
   ErrorBody,
+  EXPOSED_EVENT,
+  ProjectPayload,
   RetiredKey,
   RETRACTION_EVENT,
   WEBHOOK_EVENT,
@@ -132,6 +135,22 @@ const RETRACTION: Described = {
     'Sent, to subscriptions that ask for it, when the last source that called a version compromised retracts it. They hear again if it is confirmed again.',
 };
 
+const EXPOSED: Described = {
+  ...DELIVERY,
+  operationId: 'receiveProjectExposed',
+  summary: 'What your endpoint receives when findings begin to block a project',
+  description:
+    "Sent, to the owning account's subscriptions that ask for it, for any change but a project's first upload.",
+  requestBody: { required: true, content: content(ProjectPayload) },
+};
+
+const CLEARED: Described = {
+  ...EXPOSED,
+  operationId: 'receiveProjectCleared',
+  summary: 'What your endpoint receives when findings cease to block a project',
+  description: 'Sent in the same way. `verdict` says whether others still block it.',
+};
+
 export function openApiDocument() {
   const paths: Record<string, Record<string, Described>> = {};
   for (const [id, endpoint] of Object.entries<Endpoint>(ENDPOINTS))
@@ -151,7 +170,12 @@ export function openApiDocument() {
     servers: [{ url: '/' }],
     security: [{ apiKey: [] }],
     paths,
-    webhooks: { [WEBHOOK_EVENT]: { post: DELIVERY }, [RETRACTION_EVENT]: { post: RETRACTION } },
+    webhooks: {
+      [WEBHOOK_EVENT]: { post: DELIVERY },
+      [RETRACTION_EVENT]: { post: RETRACTION },
+      [EXPOSED_EVENT]: { post: EXPOSED },
+      [CLEARED_EVENT]: { post: CLEARED },
+    },
     components: { securitySchemes: { apiKey: { type: 'http', scheme: 'bearer' } }, schemas: componentSchemas() },
   };
 }

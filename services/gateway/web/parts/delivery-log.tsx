@@ -21,9 +21,11 @@ const isDueSoon = ({ status, attempts, next_attempt_at }: WebhookDelivery) =>
   (attempts.length === 0 || !next_attempt_at || Date.parse(next_attempt_at) < Date.now() + POLL_MS.quiet);
 const outcomeOf = ({ status_code, error }: Attempt) => (status_code ? `HTTP ${status_code}` : error);
 const subjectOf = ({ payload }: WebhookDelivery) =>
-  payload.source === 'test'
-    ? 'Test delivery'
-    : `${payload.package} ${payload.version} on ${ECOSYSTEM_TITLES[payload.ecosystem]}${payload.event === RETRACTION_EVENT ? ', retracted' : ''}`;
+  'project' in payload
+    ? payload.project
+    : payload.source === 'test'
+      ? 'Test delivery'
+      : `${payload.package} ${payload.version} on ${ECOSYSTEM_TITLES[payload.ecosystem]}${payload.event === RETRACTION_EVENT ? ', retracted' : ''}`;
 
 function LastAttempt({ delivery: { attempts, next_attempt_at } }: { delivery: WebhookDelivery }) {
   const last = attempts.at(-1);

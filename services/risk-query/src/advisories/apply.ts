@@ -26,6 +26,23 @@ async function remove(sql: Sql, keys: string[]): Promise<string[]> {
   return rows.map(({ subject }) => subject);
 }
 
+const KEV_KEY = 'kev';
+
+/** The subjects of the CVEs that this change adds to KEV or takes from it. */
+async function movedByKev(sql: Sql, change: Change | undefined): Promise<string[]> {
+  if (!change) return [];
+  const rows = await sql.query<{ subject: string }>(
+    `WITH old AS (SELECT json_array_elements_text(detail::json -> 'cves') FROM records WHERE key = '${KEV_KEY}'),
+          new AS (SELECT unnest($1::text[])),
+          moved (cve) AS ((TABLE old EXCEPT TABLE new) UNION (TABLE new EXCEPT TABLE old))
+     SELECT DISTINCT subject FROM moved,
+       LATERAL (SELECT cve AS key UNION ALL SELECT key FROM affected WHERE subject = '${ALIAS_PREFIX}' || cve) record,
+       LATERAL (SELECT subject FROM affected WHERE key = record.key OFFSET 0) named`,
+    [change.body?.kind === 'kev' ? change.body.cves : []],
+  );
+  return rows.map(({ subject }) => subject);
+}
+
 async function insert(sql: Sql, changes: Change[]): Promise<string[]> {
   const records = [];
   const affected: { subject: string; key: string; spans: unknown }[] = [];
@@ -84,6 +101,10 @@ export function applyAdvisories(db: Database, { id, records }: AdvisoriesChanged
       ]);
       if (fresh.length === 0) return [];
       const touched = [
+        ...(await movedByKev(
+          sql,
+          latest.find(({ key }) => key === KEV_KEY),
+        )),
         ...(await remove(
           sql,
           latest.map(({ key }) => key),

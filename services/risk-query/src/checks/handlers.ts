@@ -15,10 +15,14 @@ function isAsOutlined(gap: Gap | undefined, { result }: Checked): boolean {
 }
 
 /** The texts that go before and after a result. */
-type Frame = (check: CheckTuple, failed: boolean, at: number) => [before: string, after: string];
+type Frame = (check: CheckTuple, failed: boolean, at: number, records?: string[]) => [before: string, after: string];
 
 const asLine: Frame = () => ['', '\n'];
 const asRow: Frame = (check, failed, at) => [(at > 0 ? ',' : '') + rowStart(check, failed), '}'];
+const withRecords: Frame = (_check, _failed, _at, records = []) => [
+  `{"records":${JSON.stringify(records)},"result":`,
+  '}\n',
+];
 
 /** Answers lists of checks into one reply. */
 function replying(answering: Answering, { hint, untilMs }: Asked, brief = false) {
@@ -29,11 +33,14 @@ function replying(answering: Answering, { hint, untilMs }: Asked, brief = false)
   async function writeAll(checks: CheckTuple[], frame: Frame, accepts?: (checked: Checked, at: number) => boolean) {
     for (let first = 0; first < checks.length; first += SLICE) {
       const slice = checks.slice(first, first + SLICE);
-      const keep = (checked: Checked, at: number): Prepared | null =>
-        accepts?.(checked, first + at) === false ? null : reply.prepare(slice[at] as CheckTuple, checked);
+      const records: Checked['records'][] = [];
+      const keep = (checked: Checked, at: number): Prepared | null => {
+        records[at] = checked.records;
+        return accepts?.(checked, first + at) === false ? null : reply.prepare(slice[at] as CheckTuple, checked);
+      };
       const results = await answer(slice.map(requestOf), answering, pace, keep);
       for (const [at, result] of results.entries()) {
-        const [before, after] = frame(slice[at] as CheckTuple, result === null, first + at);
+        const [before, after] = frame(slice[at] as CheckTuple, result === null, first + at, records[at]);
         const writing = reply.writeResult(before, result, after);
         if (writing) await writing;
       }
@@ -65,6 +72,14 @@ export function serveChecks(bus: Bus, answering: Answering): void {
   bus.serve(riskQuery.checkAny, answerChecks);
   bus.serve(riskQuery.batches, answerBatches);
   bus.serve(riskQuery.batchesAny, answerBatches);
+  bus.serve(riskQuery.assess, async (checks, asked) => {
+    await answering.view.sync([]);
+    // These answers are kept. A compromise that is still on its way reaches them as a change.
+    const { reply, writeAll } = replying({ ...answering, isBehind: () => ({ base: false, others: false }) }, asked);
+    reply.write(`${answering.view.generation}\n`);
+    await writeAll(checks, withRecords);
+    return reply.finish();
+  });
   bus.serve(riskQuery.fill, async ({ gaps, brief }, asked) => {
     const { reply, writeAll } = replying(answering, asked, brief);
     const checks = gaps.map(({ check }) => check);

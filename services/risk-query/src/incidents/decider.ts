@@ -74,3 +74,9 @@ export function toCommand(received: Received<CompromiseEvent>): Addressed<Record
     command: { key, brokerId, event: { ...event, type, reported_us: brokerTimeUs } },
   };
 }
+
+/** Whose claim a stream holds. */
+export function ownerOf(stream: string): Pick<CompromiseEvent, 'source' | 'osv_id'> {
+  const [source, , , osv_id] = JSON.parse(stream.slice(CLAIM_STREAM.length)) as [string, string, string, string | null];
+  return { source, osv_id: osv_id ?? undefined };
+}

@@ -6,7 +6,7 @@ import { counter, type Log, type Service } from '@assay/runtime';
 import { settleLetters } from '../dead-letters/table.ts';
 import type { Store } from '../store.ts';
 import type { View } from '../view/view.ts';
-import { listIncidents } from './list.ts';
+import { listIncidents, subjectsClaimedUnder } from './list.ts';
 import { recordIncidents } from './record.ts';
 import { withOtherSpellings } from './spellings.ts';
 
@@ -66,4 +66,5 @@ export function serveIncidents(service: Service, bus: Bus, { db, store, view, on
     },
   });
   bus.serve(riskQuery.incidents, (query) => listIncidents(db, query));
+  bus.serve(riskQuery.claimedUnder, ({ id }) => subjectsClaimedUnder(db, id));
 }

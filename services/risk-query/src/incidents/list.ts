@@ -56,3 +56,12 @@ export async function listIncidents(sql: Sql, query: IncidentQuery): Promise<Inc
     next_cursor: last ? `${last.time.getTime()}-${last.position}` : null,
   };
 }
+
+/** A claim's key ends in its `osv_id`. This reads every claim, so it is only for an id that no advisory has. */
+export async function subjectsClaimedUnder(sql: Sql, id: string): Promise<string[]> {
+  const rows = await sql.query<{ subject: string }>(
+    'SELECT DISTINCT subject FROM claims WHERE claim IS NOT NULL AND lower(right(key, length($1))) = lower($1)',
+    [`,${JSON.stringify(id)}]`],
+  );
+  return rows.map(({ subject }) => subject);
+}

@@ -3,7 +3,7 @@ import type { Received } from '@assay/bus';
 import type { CompromiseEvent } from '@assay/contracts';
 import { claimKey, otherSpelling, packageSubject, type Catalog } from '@assay/domain';
 import type { Sql } from '@assay/event-store';
-import { CLAIM_STREAM } from './decider.ts';
+import { CLAIM_STREAM, ownerOf } from './decider.ts';
 
 type Events = Received<CompromiseEvent>[];
 
@@ -36,8 +36,7 @@ export async function spelledAsClaimed(sql: Sql, events: Events): Promise<Events
   const exact = new Set(claims.map(({ key }) => key));
   const owners = new Map<string, Owner>();
   for (const { key, subject } of claims) {
-    const [source, , , osv_id] = JSON.parse(key.slice(CLAIM_STREAM.length)) as [string, string, string, string | null];
-    const owner = { source, osv_id: osv_id ?? undefined };
+    const owner = ownerOf(key);
     owners.set(foldedKey(subject, owner), owner);
   }
 

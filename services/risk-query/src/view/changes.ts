@@ -48,6 +48,7 @@ export async function changesBetween(sql: Sql, after: number, upTo: number): Pro
 }
 
 export async function prune(sql: Sql): Promise<void> {
-  await sql.query(`DELETE FROM changes WHERE at < now() - interval '10 minutes'`);
+  // The projects service reads them too, and after a longer outage evaluates every project whole.
+  await sql.query(`DELETE FROM changes WHERE at < now() - interval '1 day'`);
   await sql.query(`DELETE FROM applied_events WHERE at < now() - interval '2 days'`);
 }

@@ -2,6 +2,7 @@ import type { Facts, Reference, Span } from '@assay/contracts';
 import type { Claim, StoredFacts, SubjectRecords } from '@assay/domain';
 import type { Sql } from '@assay/event-store';
 import { ALIAS_PREFIX } from '../advisories/tables.ts';
+import { ownerOf } from '../incidents/decider.ts';
 import { borrowVectors } from './vectors.ts';
 
 /** Which subjects have advisories and which have incidents, among the given ones or (null) among all. */
@@ -51,15 +52,22 @@ const withoutText = ({ summary: _summary, references: _references, ...facts }: S
 
 /** The records of each subject. Only the `explained` subjects keep their summaries and references. */
 export async function storedFor(sql: Sql, subjects: string[], explained: Set<string>): Promise<Map<string, Stored>> {
-  const rows = await sql.query<{ subject: string; facts: string | null; spans: string; nvd: string | null }>(
+  const rows = await sql.query<{
+    subject: string;
+    facts: string | null;
+    spans: string;
+    nvd: string | null;
+    claim_key: string | null;
+  }>(
     `SELECT a.subject, r.facts, a.spans,
-            CASE WHEN r.key <> ALL(r.cves) THEN (SELECT string_agg(facts, ',') FROM records WHERE key = ANY(r.cves)) END AS nvd
+            CASE WHEN r.key <> ALL(r.cves) THEN (SELECT string_agg(facts, ',') FROM records WHERE key = ANY(r.cves)) END AS nvd,
+            NULL AS claim_key
      FROM affected a, LATERAL (SELECT key, facts, cves FROM records WHERE key = a.key OFFSET 0) r WHERE a.subject = ANY($1)
-     UNION ALL SELECT subject, NULL, claim, NULL FROM claims WHERE subject = ANY($1) AND claim IS NOT NULL`,
+     UNION ALL SELECT subject, NULL, claim, NULL, key FROM claims WHERE subject = ANY($1) AND claim IS NOT NULL`,
     [subjects],
   );
   const found = new Map<string, Stored>();
-  for (const { subject, facts, spans, nvd } of rows) {
+  for (const { subject, facts, spans, nvd, claim_key } of rows) {
     const stored = found.get(subject) ?? { entries: [], claims: [], nvd: [], bytes: 0, textBytes: 0 };
     found.set(subject, stored);
     const kept = (whole: StoredFacts) => {
@@ -69,7 +77,8 @@ export async function storedFor(sql: Sql, subjects: string[], explained: Set<str
       return whole;
     };
     stored.bytes += spans.length + (facts?.length ?? 0) + (nvd?.length ?? 0);
-    if (facts === null) stored.claims.push(JSON.parse(spans) as Claim);
+    if (facts === null)
+      stored.claims.push({ ...(JSON.parse(spans) as Claim), record: ownerOf(claim_key ?? '').osv_id ?? undefined });
     else stored.entries.push({ facts: kept(JSON.parse(facts) as StoredFacts), spans: JSON.parse(spans) as Span[] });
     if (nvd) stored.nvd.push(...(JSON.parse(`[${nvd}]`) as StoredFacts[]).map(kept));
   }

@@ -1,9 +1,9 @@
-import type { DeliveryPage, DeliveryQuery, WebhookDelivery, WebhookPayload } from '@assay/api';
+import { isProjectEvent, type DeliveryPage, type DeliveryQuery, type WebhookDelivery } from '@assay/api';
 import { isRefusal } from '@assay/contracts';
 import type { Sql } from '@assay/event-store';
 import type { Store } from '../store.ts';
 import { executeOnDeliveries, newDelivery } from './commands.ts';
-import { joinHead, serialize, TEST_PAYLOAD } from './payload.ts';
+import { joinHead, serialize, TEST_PAYLOAD, testProjectPayload } from './payload.ts';
 
 /** A subscription's id, and the account that asks for it. */
 interface Owned {
@@ -25,7 +25,7 @@ const present = (row: Row): WebhookDelivery => ({
   id: row.id,
   subscription_id: row.subscription_id,
   status: row.status,
-  payload: JSON.parse(joinHead(row)) as WebhookPayload,
+  payload: JSON.parse(joinHead(row)) as WebhookDelivery['payload'],
   attempts: row.attempts,
   created_at: row.created_at.toISOString(),
   next_attempt_at: row.next_attempt_at?.toISOString() ?? null,
@@ -39,19 +39,20 @@ async function find(sql: Sql, subscriptionId: string, id: string) {
 /** What an account can do with the deliveries of its subscriptions. */
 export function deliveries(store: Store) {
   /** The lock keeps the subscription from being deleted while `work` queues something for it. */
-  const withSubscription = <Result>({ account_id, id }: Owned, work: (sql: Sql) => Promise<Result>) =>
+  const withSubscription = <Result>({ account_id, id }: Owned, work: (sql: Sql, events: string[]) => Promise<Result>) =>
     store.transact(async (sql) => {
-      const found = await sql.query(
-        'SELECT FROM subscriptions WHERE id = $1 AND account_id = $2 AND deleted_at IS NULL FOR SHARE',
+      const [found] = await sql.query<{ events: string[] }>(
+        'SELECT events FROM subscriptions WHERE id = $1 AND account_id = $2 AND deleted_at IS NULL FOR SHARE',
         [id, account_id],
       );
-      return found.length > 0 ? work(sql) : NOT_FOUND;
+      return found ? work(sql, found.events) : NOT_FOUND;
     });
 
   return {
     test: (owned: Owned) =>
-      withSubscription(owned, async (sql) => {
-        const delivery = newDelivery(owned.id, serialize(TEST_PAYLOAD));
+      withSubscription(owned, async (sql, events) => {
+        const [only] = events.every(isProjectEvent) ? events : [];
+        const delivery = newDelivery(owned.id, serialize(only ? testProjectPayload(only, new Date()) : TEST_PAYLOAD));
         await executeOnDeliveries(store, sql, [delivery]);
         return find(sql, owned.id, delivery.stream);
       }),

@@ -15,7 +15,7 @@ export const DELIVERY_EVENTS = {
     body: z.string(),
     head_id: z.string().optional(),
     lane: z.int().optional(),
-    /** These three order the deliveries of a subscription that takes retractions. */
+    /** These three order the deliveries of a subscription that takes retractions, and those about one project. */
     package: z.string().optional(),
     retraction: z.boolean().optional(),
     reported_us: z.number().optional(),

@@ -1,10 +1,15 @@
-import type { WebhookPayload } from '@assay/api';
+import type { ProjectPayload, WebhookPayload } from '@assay/api';
 import type { Report } from '@assay/contracts';
 import { reportOf } from '@assay/domain';
 
+const keysIn = (value: unknown): string[] =>
+  typeof value === 'object' && value !== null
+    ? [...(Array.isArray(value) ? [] : Object.keys(value)), ...Object.values(value).flatMap(keysIn)]
+    : [];
+
 /** Compact JSON with sorted keys and only ASCII, so that a receiver that serialises it again gets the same bytes. */
-export function serialize(payload: Partial<WebhookPayload>): string {
-  const json = JSON.stringify(payload, Object.keys(payload).sort());
+export function serialize(payload: Partial<WebhookPayload> | ProjectPayload): string {
+  const json = JSON.stringify(payload, keysIn(payload).sort());
   return json.replace(/[\u007f-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
@@ -42,3 +47,14 @@ export const TEST_PAYLOAD: WebhookPayload = {
   ),
   version: '0.0.0',
 };
+
+/** For a subscription that takes only the events of projects. */
+export const testProjectPayload = (event: ProjectPayload['event'], now: Date): ProjectPayload => ({
+  event,
+  project: 'Assay-Test-Delivery',
+  findings: [],
+  verdict: 'unknown',
+  cause: 'test',
+  commit: null,
+  at: now.toISOString(),
+});

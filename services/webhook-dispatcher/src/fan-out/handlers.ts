@@ -1,11 +1,12 @@
 import { isBaseEcosystem } from '@assay/api';
 import { parseEvent, type Bus } from '@assay/bus';
-import { COMPROMISE_CONFIRMED, CONSUMERS, IncidentReversed, kindOf } from '@assay/contracts';
+import { COMPROMISE_CONFIRMED, CONSUMERS, IncidentReversed, kindOf, ProjectChanged } from '@assay/contracts';
 import { isAboutOtherRegistry, readEvent } from '@assay/domain';
 import { checkpoint, type Sql } from '@assay/event-store';
 import type { Service } from '@assay/runtime';
 import type { Store } from '../store.ts';
 import { fanOut, fanOutReversals } from './fan-out.ts';
+import { queueProjectChanges } from './projects.ts';
 import { queueDeferred } from './queue.ts';
 
 const CATCH_UP_MS = 5000;
@@ -28,6 +29,11 @@ export function serveFanOut(service: Service, bus: Bus, db: Sql, store: Store, o
       apply: (events) => fanOut(store, events).then(wake),
     });
   }
+  bus.consume(CONSUMERS.projectChanges, {
+    checkpoint: checkpoint(db, CONSUMERS.projectChanges),
+    parse: (json) => parseEvent(ProjectChanged, json),
+    apply: (received) => queueProjectChanges(store, received).then(onQueued),
+  });
   bus.consume(CONSUMERS.reversals, {
     checkpoint: checkpoint(db, CONSUMERS.reversals),
     parse: (json) => parseEvent(IncidentReversed, json),

@@ -28,7 +28,7 @@ export const orderOf = ({ report, reported_us }: FanOut) => ({
 });
 
 /** A version 8 UUID, so that a delivery which is queued twice is queued once. */
-const uuidOf = (parts: string[]) =>
+export const uuidOf = (parts: string[]) =>
   hash('sha256', JSON.stringify(parts)).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');
 
 /**

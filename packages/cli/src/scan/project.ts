@@ -1,0 +1,71 @@
+// `assay scan --project`: the request that checks the packages also stores them.
+import { spawnSync } from 'node:child_process';
+import { dirname } from 'node:path';
+import { Commit, ProjectName, type ProjectSummary, type SbomRow, type ScanUpload } from '@assay/api';
+import type { Placement } from '@assay/inventory';
+import { userPath } from '@assay/terminal';
+import { InvalidArgumentError } from 'commander';
+import type { z } from 'zod';
+import type { Terms, Unchecked } from '../report/report.ts';
+import { connect } from '../server.ts';
+import type { Question } from './ask.ts';
+import type { Collected } from './collect.ts';
+import { shownPath, statOf, STDIN } from './files.ts';
+
+const optionOf = (schema: z.ZodType<string>) => (text: string) => {
+  const { data, error } = schema.safeParse(text);
+  if (error) throw new InvalidArgumentError(`It ${error.issues[0]?.message}.`);
+  return data;
+};
+export const [projectOption, commitOption] = [optionOf(ProjectName), optionOf(Commit)];
+
+/** What is checked out where a path lies. A CI job's image may have no git, and then its variables tell. */
+export function commitAt(path: string): string | undefined {
+  const cwd = path === STDIN ? userPath('.') : statOf(path)?.isDirectory() ? path : dirname(path);
+  const git = spawnSync('git', ['rev-parse', '--verify', '--quiet', 'HEAD'], {
+    cwd,
+    encoding: 'utf8',
+    timeout: 10_000,
+  });
+  const { GITHUB_SHA, CI_COMMIT_SHA } = process.env;
+  return git.status === 0 ? git.stdout.trim() : GITHUB_SHA || CI_COMMIT_SHA || undefined;
+}
+
+/** Line numbers move with every edit, so they are not stored. */
+const locationOf = ({ file, direct, development, path }: Placement) => ({ file, direct, development, path });
+
+function uploadOf(
+  questions: Question[],
+  unchecked: Unchecked[],
+  { files }: Collected,
+  { policy, statements = [] }: Terms,
+): ScanUpload {
+  const withVex = statements.length > 0;
+  return {
+    components: questions.map(({ component: { purl, name, version, context }, places }) => ({
+      ...{ purl, name, version, context },
+      locations: places.map((place) => ({ ...locationOf(place), ref: (withVex && place.ref) || undefined })),
+    })),
+    unchecked: unchecked
+      .filter(({ kind }) => kind !== 'own')
+      .map(({ name, reason, ...place }) => ({ name, reason, locations: [locationOf(place)] })),
+    files: files.map(({ path, inventory: { format, projects, serial } }) => ({
+      ...{ path: shownPath(path), format },
+      ...(withVex ? { projects, serial } : { projects: [] }),
+    })),
+    policy,
+    vex: statements,
+  };
+}
+
+export async function storeScan(
+  { name, commit }: { name: string; commit: string | undefined },
+  ...scanned: Parameters<typeof uploadOf>
+): Promise<{ project: ProjectSummary; results: SbomRow[] }> {
+  const upload = JSON.stringify({ ...uploadOf(...scanned), commit });
+  const stored = await connect().call('putProjectScan', { params: { name }, upload });
+  const [questions] = scanned;
+  if (stored.results.length !== questions.length)
+    throw new Error(`The server answered with ${stored.results.length} rows for ${questions.length} packages`);
+  return stored;
+}

@@ -1,0 +1,99 @@
+// Which of an account's projects hold a package, or ever did.
+import { CVE_ID, MAX_PAST_COMPONENTS, type AdvisoryRecord, type Exposure, type ExposureQuery } from '@assay/api';
+import type { Bus } from '@assay/bus';
+import { riskQuery } from '@assay/contracts';
+import { distroSubject, findProduct, isDistro, packageSubject, planAll, readSought } from '@assay/domain';
+import type { Sql } from '@assay/event-store';
+import { pacer } from '@assay/runtime';
+import { ask } from '../evaluation/ask.ts';
+import type { Holding } from '../project/events.ts';
+import { hashKey, labelOf } from '../project/identity.ts';
+
+/** The account's holdings under any of the keys, past ones too. */
+const UNDER_KEYS = `
+  SELECT DISTINCT h.id, h.project_id, h.since, h.until, h.place, p.name FROM unnest($2::bigint[]) AS key,
+    LATERAL (SELECT ctid AS place, id, project_id, since, until FROM holdings WHERE keys @> ARRAY[key] OFFSET 0) h
+    JOIN projects p ON p.id = h.project_id AND p.account_id = $1`;
+
+interface Search {
+  keys: string[];
+  among: (holdings: Holding[]) => Holding[] | Promise<Holding[]>;
+}
+
+function subjectsOf({ product, ecosystem, release = '' }: AdvisoryRecord['affected'][number]): string[] {
+  if (ecosystem === null) return findProduct(product)?.subjects ?? [];
+  return [isDistro(ecosystem) ? distroSubject(ecosystem, release, product) : packageSubject(ecosystem, product)];
+}
+
+/** Past holdings were never evaluated against a later advisory, so each version is checked now. */
+async function byAdvisory(bus: Pick<Bus, 'request'>, id: string): Promise<Search | undefined> {
+  const record = await bus.request(riskQuery.advisory, { id });
+  const subjects = record ? record.affected.flatMap(subjectsOf) : await bus.request(riskQuery.claimedUnder, { id });
+  if (!record && subjects.length === 0) return undefined;
+  // One advisory may have two CVEs, and they stay two flaws.
+  const others = [...(record?.aliases ?? []), ...(record?.cve_ids ?? [])].filter(
+    (other) => !(CVE_ID.test(id.toUpperCase()) && CVE_ID.test(other)),
+  );
+  const ids = new Set([id, ...others].map((each) => each.toLowerCase()));
+
+  async function among(holdings: Holding[]) {
+    const planned = holdings.map((holding) => ({ holding, plan: planAll(holding.component) }));
+    const answers = await ask(
+      bus,
+      planned.map(({ plan }) => plan),
+      { pace: pacer(), explained: false },
+    );
+    return planned.flatMap(({ holding, plan }) => {
+      const { result, records } = answers.of(plan);
+      const found = [...(result?.cve_ids ?? []), ...(result?.advisory_ids ?? []), ...records];
+      // A version that cannot be judged may be affected.
+      return !result?.supported || found.some((each) => ids.has(each.toLowerCase())) ? holding : [];
+    });
+  }
+  return { keys: subjects.map((subject) => subject.toLowerCase()), among };
+}
+
+async function completeSince(sql: Sql, accountId: string): Promise<string | null> {
+  const [row] = await sql.query<{ since: Date | null }>(
+    `SELECT max((SELECT min(until) FROM holdings WHERE project_id = p.id)) AS since
+     FROM projects p WHERE account_id = $1 AND removed > ${MAX_PAST_COMPONENTS}`,
+    [accountId],
+  );
+  return row?.since?.toISOString() ?? null;
+}
+
+export async function findExposure(sql: Sql, bus: Pick<Bus, 'request'>, query: ExposureQuery & { account_id: string }) {
+  const { account_id, purl = '', advisory, limit, cursor = '0' } = query;
+  const sought = advisory === undefined ? readSought(purl) : undefined;
+  if (sought && 'problem' in sought) return { refused: 'bad_purl' as const, reason: sought.problem };
+  const search: Search | undefined = sought
+    ? { keys: [sought.key], among: (holdings) => holdings.filter(({ component }) => sought.finds(component)) }
+    : await byAdvisory(bus, advisory ?? '');
+  if (!search) return { refused: 'unknown_advisory' as const };
+
+  // Many projects hold the same few versions, so those are matched first, and their projects listed afterwards.
+  const under = [account_id, [...new Set(search.keys)].map(hashKey)];
+  const distinct = await sql.query<{ holding: string }>(
+    `SELECT (SELECT holding FROM holdings WHERE ctid = one.place) FROM (SELECT DISTINCT ON (id) place FROM (${UNDER_KEYS}) held) one`,
+    under,
+  );
+  const matching = await search.among(distinct.map(({ holding }) => JSON.parse(holding) as Holding));
+  const purls = new Map(matching.map((holding) => [holding.id, labelOf(holding)]));
+  const [rows, complete_since] = await Promise.all([
+    sql.query<{ id: string; name: string; since: Date; until: Date | null }>(
+      `SELECT id, name, since, until FROM (${UNDER_KEYS}) held WHERE id = ANY($3) ORDER BY until DESC, name, id LIMIT $4 OFFSET $5`,
+      [...under, [...purls.keys()], limit + 1, cursor],
+    ),
+    completeSince(sql, account_id),
+  ]);
+  return {
+    projects: rows.slice(0, limit).map(({ id, name, since, until }) => ({
+      project: name,
+      purl: purls.get(id) ?? '',
+      since: since.toISOString(),
+      until: until?.toISOString() ?? null,
+    })),
+    complete_since,
+    next_cursor: rows.length > limit ? String(Number(cursor) + limit) : null,
+  } satisfies Exposure;
+}
