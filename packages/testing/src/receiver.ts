@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
-import type { WebhookPayload } from '@assay/api';
+import type { ProjectPayload, WebhookPayload } from '@assay/api';
 import { selfSignedCertificate } from './certificate.ts';
 
 export interface Received {
@@ -11,7 +11,7 @@ export interface Received {
   path: string;
   headers: IncomingHttpHeaders;
   body: Buffer;
-  payload: WebhookPayload;
+  payload: WebhookPayload & Partial<Omit<ProjectPayload, 'event'>>;
   atMs: number;
 }
 
@@ -29,7 +29,7 @@ export async function webhookReceiver() {
           path,
           headers,
           body,
-          payload: JSON.parse(body.toString()) as WebhookPayload,
+          payload: JSON.parse(body.toString()) as Received['payload'],
           atMs: performance.now(),
         });
         (behaviours.get(path) ?? (() => response.writeHead(204).end()))(response);
