@@ -50,10 +50,10 @@ export async function webhooks({ stack, account, board }: Setting, receiver: Rec
   }
 
   for (let made = 1; made < SUBSCRIPTIONS; made += 5)
-    await subscribe(stack, receiver.url, Math.min(5, SUBSCRIPTIONS - made));
+    await subscribe(stack, `${receiver.url}/${made}`, Math.min(5, SUBSCRIPTIONS - made));
   const ms = await timed(async () => {
     for (let n = 0; n < FAN_OUTS; n++) await confirm(`2.0.${n}`);
     await until(() => receiver.received.length >= EVENTS + FAN_OUTS * SUBSCRIPTIONS);
   });
-  board.figure('Deliveries, each on a new TLS connection', (FAN_OUTS * SUBSCRIPTIONS) / (ms / 1000), 'a second');
+  board.figure('Deliveries to 1,000 subscriptions', (FAN_OUTS * SUBSCRIPTIONS) / (ms / 1000), 'a second');
 }

@@ -12,9 +12,10 @@ function fakeConnector(remoteAddress, respond = (socket) => socket.push('HTTP/1.
     const socket = Object.assign(
       new Duplex({
         read() {},
-        write: (chunk, _, done) => done(void (written.push(chunk) === 1 && setImmediate(respond, socket))),
+        write: (chunk, _, done) =>
+          done(void (written.push(chunk) && String(chunk).startsWith('POST') && setImmediate(respond, socket))),
       }),
-      { remoteAddress },
+      { remoteAddress, setKeepAlive() {}, setTimeout() {}, ref() {}, unref() {} },
     );
     setImmediate(() => socket.emit('secureConnect'));
     return socket;
@@ -77,6 +78,32 @@ describe('sending', () => {
       ).error,
     ).toMatch('private');
     expect(written).toEqual([]);
+  });
+
+  test('keeps a connection for one URL, asks the guard each time, and takes a new one when that is closed', async () => {
+    let [address, closing] = [PUBLIC, 0];
+    const { connect } = fakeConnector(PUBLIC, (socket) =>
+      closing-- > 0 ? socket.destroy() : socket.push('HTTP/1.1 204 No Content\r\n\r\n'),
+    );
+    const send = sender(
+      addressGuard([], async () => [address]),
+      connect,
+    );
+    const outcome = async (path) => [
+      (await send(`https://a.example/${path}`, {}, '{}')).status_code,
+      connect.mock.calls.length,
+    ];
+    expect([await outcome('a'), await outcome('a'), await outcome('b')]).toEqual([
+      [204, 1],
+      [204, 1],
+      [204, 2],
+    ]);
+    closing = 1;
+    expect(await outcome('a')).toEqual([204, 3]);
+    closing = 2;
+    expect(await outcome('a')).toEqual([null, 4]);
+    address = '10.0.0.1';
+    expect(await outcome('b')).toEqual([null, 4]);
   });
 
   test('stops reading an endless response', async () => {
