@@ -9,6 +9,7 @@ import { workload } from './lib/workload.ts';
 import { checks, overload } from './speed/checks.ts';
 import { events } from './speed/events.ts';
 import { duringImport, firstImport, tenTimes } from './speed/imports.ts';
+import { projects } from './speed/projects.ts';
 import { besideSboms, sboms } from './speed/sboms.ts';
 import { scan } from './speed/scan.ts';
 import { loadedStack, type Setting } from './speed/setting.ts';
@@ -28,11 +29,19 @@ const PARTS: Record<string, (setting: Setting) => Promise<void>> = {
   events: (setting) => events(setting, receiver),
   webhooks: (setting) => webhooks(setting, receiver),
   soak,
+  // Last, since its projects would be evaluated beside whatever came after.
+  projects: (setting) => projects(setting, receiver, Number(values.projects)),
 };
 
 const text = { type: 'string' } as const;
 const { values } = parseArgs({
-  options: { feeds: text, only: text, rounds: { ...text, default: '3' }, seconds: { ...text, default: '4' } },
+  options: {
+    feeds: text,
+    only: text,
+    rounds: { ...text, default: '3' },
+    seconds: { ...text, default: '4' },
+    projects: { ...text, default: '1000' },
+  },
 });
 const chosen = values.only?.split(',') ?? Object.keys(PARTS);
 if (chosen.some((name) => !(name in PARTS))) throw new Error(`--only takes some of ${Object.keys(PARTS).join(',')}`);

@@ -2,19 +2,21 @@
 import { parseArgs } from 'node:util';
 import { faults } from './chaos/faults.ts';
 import { neighbours } from './chaos/neighbours.ts';
+import { projects } from './chaos/projects.ts';
 import { feedsFolder } from './lib/options.ts';
 
 const text = { type: 'string' } as const;
 const { values } = parseArgs({ options: { short: { type: 'boolean' }, only: text, feeds: text } });
 const parts: Record<string, () => Promise<boolean>> = {
   faults: () => faults(values.short ?? false),
+  projects,
   neighbours: () => neighbours(values.feeds && feedsFolder(values.feeds)),
 };
 
 // The neighbours are judged by time, which the short form leaves alone.
 const chosen = values.only?.split(',') ?? (values.short ? ['faults'] : Object.keys(parts));
 if (chosen.some((name) => !Object.hasOwn(parts, name))) {
-  console.error(`--only takes ${Object.keys(parts).join(' or ')}`);
+  console.error(`--only takes ${Object.keys(parts).join(', ')}`);
   process.exit(2);
 }
 

@@ -47,6 +47,7 @@ export async function load(
   connections: number,
   seconds: number,
   until?: Promise<unknown>,
+  onFirstAnswer?: () => void,
 ) {
   const latencies: number[] = [];
   const statuses = new Map<number, number>();
@@ -65,6 +66,7 @@ export async function load(
     );
     instance.on('response', (_client, status, _bytes, ms) => {
       lastMs = performance.now();
+      if (firstMs === 0) onFirstAnswer?.();
       firstMs ||= lastMs;
       statuses.set(status, (statuses.get(status) ?? 0) + 1);
       // A connection's first request also waited for the load generator to prepare the others.
