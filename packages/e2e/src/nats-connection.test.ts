@@ -135,7 +135,7 @@ describe.skipIf(!hasBrokerProgram)('on a broker', () => {
 
   test.each([
     ['a wrong password', PASSWORD, 's3cret', 'NATS_USER, NATS_PASSWORD: the broker refused the credentials'],
-    ['a refused stream', accountWith('max_streams: 2'), 'secret', 'must allow six streams'],
+    ['a refused stream', accountWith('max_streams: 2'), 'secret', 'must allow eight streams'],
   ])('a service exits with 78 for %s', async (_what, config, NATS_PASSWORD, reason) => {
     const env = {
       NATS_URL: await startBroker(config),

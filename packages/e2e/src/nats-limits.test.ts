@@ -70,7 +70,7 @@ describe.skipIf(!hasBrokerProgram)('max_bytes', () => {
     ['NATS_MAX_BYTES', `${REQUIRED}, max_file: 200MB`, { NATS_MAX_BYTES: String(100 * MIB) }, 100],
     ['NATS_MAX_BYTES where no limit is required', 'max_file: 200MB', { NATS_MAX_BYTES: String(100 * MIB) }, 100],
   ])('services that start together share out %s', async (_what, limits, env, mib) => {
-    const broker = await brokerWith(accountWith(`${limits}, max_streams: 6`));
+    const broker = await brokerWith(accountWith(`${limits}, max_streams: 8`));
     await Promise.all([broker.open(env), broker.open(env), broker.open(env)]);
     expect(totalMib(await broker.sizes())).toBe(mib);
   });
@@ -79,7 +79,7 @@ describe.skipIf(!hasBrokerProgram)('max_bytes', () => {
     const broker = await brokerWith(accountWith('max_file: 200MB'));
     await broker.open();
     await broker.open({ NATS_MAX_BYTES: String(100 * MIB) });
-    expect(await broker.sizes()).toEqual(Array(6).fill(-1));
+    expect(await broker.sizes()).toEqual(Array(8).fill(-1));
   });
 
   test('new streams fit beside those that exist', async () => {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { CLEARED_EVENT, EXPOSED_EVENT, type BriefFinding, type ChangeCause } from '@assay/api';
 import type { Decider } from '@assay/event-store';
 import { endOf, type ProjectTerms } from '@assay/policy';
@@ -27,8 +28,13 @@ export type ProjectCommand =
 
 export const some = <Item>(items: Item[]) => ({ count: items.length, items: items.slice(0, MAX_LISTED) });
 
-/** Both sides are written by the same code, so their keys are in the same order. */
-const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+/** As JSON, in any order of keys. A rebuild stores them in another order than an evaluation does. */
+function isSame(a: unknown, b: unknown): boolean {
+  const [first, second] = [JSON.stringify(a ?? null), JSON.stringify(b ?? null)];
+  return (
+    first === second || (first.length === second.length && isDeepStrictEqual(JSON.parse(first), JSON.parse(second)))
+  );
+}
 
 function nextExpiry({ policy }: ProjectTerms, now: Date): string | null {
   const ms = policy.exceptions

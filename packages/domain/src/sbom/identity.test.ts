@@ -1,0 +1,76 @@
+import { EcosystemId } from '@assay/api';
+import { expect, test } from 'vitest';
+import { keysOfChange, watchedKeys } from '../check/watched.ts';
+import { ECOSYSTEMS } from '../ecosystems/index.ts';
+import { packageSubject } from '../names/packages.ts';
+import { identitiesOf, purlOfPlan, readSought } from './identity.ts';
+import { planAll } from './plan.ts';
+
+const component = (given) => ({
+  ref: null,
+  purl: null,
+  name: 'x',
+  version: '',
+  ...(typeof given === 'string' ? { purl: given } : given),
+});
+const LIBLZMA = 'pkg:deb/debian/liblzma5@5.6.0-0.2?distro=debian-12&upstream=xz-utils';
+const BY_CPE = { version: '1.0.1f', context: { cpes: ['cpe:2.3:a:openssl:openssl:1.0.1f:*:*:*:*:*:*:*'] } };
+
+test.each([
+  ['pkg:npm/@acme/widget@1.0.0', 'pkg:npm/%40acme/widget@1.0.0?package-id=1', true],
+  ['pkg:npm/widget@1.0.0', 'pkg:npm/%40acme/widget@1.0.0', false],
+  ['pkg:npm/widget@1.0.0', 'pkg:pypi/widget@1.0.0', false],
+  ['pkg:npm/widget@1.0.0', 'pkg:npm/widget@1.0.0-rc.1', false],
+  ['pkg:npm/widget@1.0.0', { purl: 'pkg:npm/widget', version: '1.0.0' }, true],
+  ['pkg:npm/widget@1.0.0', { purl: 'pkg:npm/widget', version: '2.0.0' }, false],
+  ['pkg:npm/debug@4.4.2', 'pkg:npm/logger@npm:debug@4.4.2', true],
+  ['pkg:npm/widget@1.0.0', 'pkg:npm/widget@%5E1.0.0', true],
+  ['pkg:npm/widget@*', 'pkg:npm/widget@3.0.0', true],
+  ['pkg:pypi/Flask_Cors@3.0', 'pkg:pypi/flask-cors@3.0.0', true],
+  ['pkg:golang/example.com/Acme/kit@1.2.3', 'pkg:golang/example.com/acme/kit@v1.2.3', true],
+  ['pkg:deb/debian/xz-utils@5.6.0', LIBLZMA, true],
+  ['pkg:deb/liblzma5', LIBLZMA, true],
+  ['pkg:deb/debian/liblzma5@5.6', LIBLZMA, false],
+  ['pkg:deb/ubuntu/liblzma5', LIBLZMA, false],
+  ['pkg:deb/debian/liblzma5?distro=bookworm', LIBLZMA, true],
+  ['pkg:deb/debian/liblzma5?distro=debian-11', LIBLZMA, false],
+  ['pkg:rpm/fedora/xz@5.6.0-2.fc40', 'pkg:rpm/fedora/xz@1:5.6.0-2.fc40', true],
+  ['pkg:generic/openssl@1.0.1f', BY_CPE, true],
+  ['pkg:github/acme/action@v4', 'pkg:github/Acme/Action@v4', true],
+])('%s finds %j: %s', (sought, held, expected) => {
+  const { key, finds } = readSought(sought);
+  expect(finds(component(held))).toBe(expected);
+  if (expected) expect(identitiesOf(component(held)).map((identity) => identity.key)).toContain(key);
+});
+
+test.each([
+  ['pkg:maven/log4j-core', 'no whole Maven name'],
+  ['pkg:npm/lodash@latest', 'cannot be read'],
+])('%s could find nothing, and is refused', (sought, problem) => expect(readSought(sought).problem).toContain(problem));
+
+test.each([BY_CPE, { purl: 'pkg:npm/widget', version: '1.0.0' }, LIBLZMA])(
+  'the purl that is shown for %j finds it',
+  (held) => {
+    const purl = purlOfPlan(planAll(component(held)));
+    expect([purl.includes('@'), readSought(purl).finds(component(held))]).toEqual([true, true]);
+  },
+);
+
+test.each([
+  ...EcosystemId.options.map((id) => [
+    packageSubject(id, ECOSYSTEMS[id].example.name),
+    `${ECOSYSTEMS[id].example.purl}@1.0.0`,
+  ]),
+  ['npm:JSONStream', 'pkg:npm/jsonstream@1.0.0'],
+  ['go:example.com/acme/kit/v2', 'pkg:golang/example.com/acme/kit@v2.1.0'],
+  ['go:example.com/acme/kit', 'pkg:golang/example.com/acme/kit/sub@v1.0.0'],
+  ['maven:org.acme:widget', 'pkg:maven/widget/widget@1.0'],
+  ['debian:12/xz-utils', LIBLZMA],
+  ['debian:*/xz-utils', LIBLZMA],
+  ['debian:12/linux', 'pkg:deb/debian/linux-image-amd64@6.1.0-1?distro=debian-12&upstream=linux-signed-amd64'],
+  ['cpe:openssl:openssl', BY_CPE],
+  ['cpe:f5:nginx', 'pkg:generic/nginx@1.20.0'],
+])('a change under %s reaches %j', (subject, held) => {
+  const watched = watchedKeys(planAll(component(held)).question);
+  expect(keysOfChange(subject).filter((key) => watched.includes(key))).not.toEqual([]);
+});
