@@ -6,7 +6,7 @@ inputs:
     description: The address of the Assay server. The gate is installed from it
     required: true
   api-key:
-    description: An API key with the check scope
+    description: An API key with the check scope, or with the projects scope to store a project
     required: true
   paths:
     description: Files and folders to scan, one a line. By default, the whole workspace
@@ -16,6 +16,8 @@ inputs:
     description: An earlier JSON report. Only new findings and malware then fail
   vex:
     description: OpenVEX or CycloneDX VEX files, one a line
+  project:
+    description: The name under which Assay stores the scan and watches it. By default, it is not stored
   fail-on:
     description: The verdict or risk state at which the step fails. By default, block
 
@@ -60,6 +62,7 @@ runs:
         POLICY: ${{ inputs.policy }}
         BASELINE: ${{ inputs.baseline }}
         VEX: ${{ inputs.vex }}
+        PROJECT: ${{ inputs.project }}
         FAIL_ON: ${{ inputs.fail-on }}
       run: |
         args=(--output "sarif=$FOLDER/assay.sarif" --output "markdown=$FOLDER/assay.md" --output "json=$FOLDER/assay.json")
@@ -71,6 +74,7 @@ runs:
         add_each_line --policy= "$POLICY"
         add_each_line --baseline= "$BASELINE"
         add_each_line --vex= "$VEX"
+        add_each_line --project= "$PROJECT"
         add_each_line --fail-on= "$FAIL_ON"
         args+=(--)
         add_each_line '' "$SCAN_PATHS"
