@@ -7,6 +7,7 @@ import { Link, useLocation } from './lib/router.tsx';
 import { CheckPage } from './pages/check.tsx';
 import { CoveragePage } from './pages/coverage.tsx';
 import { KeysPage } from './pages/keys.tsx';
+import { ProjectsPage } from './pages/projects.tsx';
 import { LinkSignIn, SignInPage } from './pages/sign-in.tsx';
 import { UsagePage } from './pages/usage.tsx';
 import { WebhooksPage } from './pages/webhooks.tsx';
@@ -14,6 +15,7 @@ import { Failure, Loaded } from './parts/basics.tsx';
 
 const PAGES = [
   { name: 'check', title: 'Check', Page: CheckPage },
+  { name: 'projects', title: 'Projects', Page: ProjectsPage },
   { name: 'keys', title: 'Keys', Page: KeysPage },
   { name: 'usage', title: 'Usage', Page: UsagePage },
   { name: 'webhooks', title: 'Webhooks', Page: WebhooksPage },

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Routes } from '../http/reply.ts';
 
-const PAGES = ['', '/sign-in', '/check', '/keys', '/usage', '/webhooks', '/coverage'];
+const PAGES = ['', '/sign-in', '/check', '/projects', '/keys', '/usage', '/webhooks', '/coverage'];
 const ASSETS = { 'app.js': 'text/javascript', 'app.css': 'text/css', 'icon.svg': 'image/svg+xml' };
 
 const SECURITY_HEADERS = {

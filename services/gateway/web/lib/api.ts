@@ -9,6 +9,10 @@ export class ApiError extends Error {
   }
 }
 
+/** Whether the gateway refused with one of these statuses. */
+export const isRefusal = (error: Error | undefined, ...statuses: number[]) =>
+  error instanceof ApiError && statuses.includes(error.status);
+
 /** Dispatched on `window` when the gateway no longer knows the session. */
 export const SESSION_ENDED = 'assay:session-ended';
 

@@ -22,6 +22,7 @@ export function percent(share: number): string {
 export const date = (time: string) => new Date(time).toLocaleDateString('en', { dateStyle: 'medium', timeZone: 'UTC' });
 export const shortDate = (time: string) =>
   new Date(time).toLocaleDateString('en', { month: 'short', day: 'numeric', timeZone: 'UTC' });
+export const dateAndTime = (time: string) => `${date(time)}, ${new Date(time).toISOString().slice(11, 16)} UTC`;
 
 const UNITS = [
   ['day', 86_400],

@@ -7,9 +7,13 @@ export function navigate(to: string, how: 'pushState' | 'replaceState' = 'pushSt
   dispatchEvent(new PopStateEvent('popstate'));
 }
 
-/** The page's name, such as `keys`, and the URL's fragment. */
+/** The page's name, such as `keys`, and the URL's query and fragment. */
 export function useLocation() {
-  const read = () => ({ page: location.pathname.split('/')[2] ?? '', fragment: location.hash.slice(1) });
+  const read = () => ({
+    page: location.pathname.split('/')[2] ?? '',
+    query: new URLSearchParams(location.search),
+    fragment: location.hash.slice(1),
+  });
   const [place, setPlace] = useState(read);
   useWindowEvent('popstate', () => setPlace(read()));
   return place;

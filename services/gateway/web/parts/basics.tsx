@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { capitalized, relative } from '../lib/format.ts';
+import { capitalized, dateAndTime, relative } from '../lib/format.ts';
 import { useFocus, type Resource } from '../lib/hooks.ts';
 
 export type Tone = 'bad' | 'warn' | 'good' | 'plain';
@@ -48,6 +48,13 @@ export const When = ({ time }: { time: string | null }) =>
   ) : (
     <span class="muted">Never</span>
   );
+
+/** For a time that is compared with others, as in an incident. */
+export const Moment = ({ time }: { time: string }) => (
+  <time dateTime={time} title={new Date(time).toUTCString()}>
+    {dateAndTime(time)}
+  </time>
+);
 
 export const SampleNotice = () => (
   <Notice tone="warn">

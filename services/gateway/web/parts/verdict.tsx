@@ -1,6 +1,6 @@
 import type { CheckResult, RiskState, Verdict } from '@assay/api';
 import { capitalized, count } from '../lib/format.ts';
-import type { Tone } from './basics.tsx';
+import { Badge, type Tone } from './basics.tsx';
 
 /** Worst first. */
 export const VERDICTS: Record<Verdict, { label: string; tone: Tone }> = {
@@ -9,6 +9,10 @@ export const VERDICTS: Record<Verdict, { label: string; tone: Tone }> = {
   unknown: { label: 'Unknown', tone: 'plain' },
   allow: { label: 'Allow', tone: 'good' },
 };
+
+export const VerdictBadge = ({ verdict }: { verdict: Verdict }) => (
+  <Badge tone={VERDICTS[verdict].tone}>{VERDICTS[verdict].label}</Badge>
+);
 
 /** Worst first. */
 export const RISK_TONES: Record<RiskState, Tone> = {
