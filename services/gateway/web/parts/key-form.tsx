@@ -11,7 +11,7 @@ export type NewKey = PortalKey & { api_key: string };
 const OPENS: Record<Scope, string> = {
   check: 'Checks, SBOMs, data and usage',
   webhooks: 'Subscriptions, deliveries and incidents',
-  projects: 'No routes yet',
+  projects: 'Projects and who runs a package. With “webhooks”, project events and their deliveries',
 };
 
 export function KeyForm({ onCreated }: { onCreated: (key: NewKey) => void }) {
@@ -58,7 +58,8 @@ export function KeyForm({ onCreated }: { onCreated: (key: NewKey) => void }) {
             ))}
           </div>
           <small id={scopesHint} class="muted">
-            With none ticked, the key has all rights. A CI pipeline needs only “check”.
+            With none ticked, the key has all rights. A CI pipeline needs only “check”, and “projects” to store its
+            scans.
           </small>
         </fieldset>
         <div class="fields">
