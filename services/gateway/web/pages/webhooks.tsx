@@ -1,8 +1,11 @@
 import {
   ALL_ECOSYSTEMS,
   BASE_ECOSYSTEMS,
+  CLEARED_EVENT,
   ECOSYSTEM_TITLES,
+  EXPOSED_EVENT,
   isBaseEcosystem,
+  isProjectEvent,
   RETRACTION_EVENT,
   WEBHOOK_EVENT,
   type Subscription,
@@ -13,10 +16,20 @@ import { api, ApiError } from '../lib/api.ts';
 import { date, TIER_NAMES } from '../lib/format.ts';
 import { onSubmit, VERBATIM } from '../lib/forms.ts';
 import { useAction, useResource } from '../lib/hooks.ts';
-import { Empty, Failure, Loaded, PageTitle } from '../parts/basics.tsx';
+import { Badge, Empty, Failure, Loaded, PageTitle } from '../parts/basics.tsx';
 import { Copyable, ShownOnce } from '../parts/copy.tsx';
 import { DeliveryLog } from '../parts/delivery-log.tsx';
 import { Dialog } from '../parts/dialog.tsx';
+
+const EVENTS: Record<Subscription['events'][number], string> = {
+  [WEBHOOK_EVENT]: 'A package is confirmed to be compromised',
+  [RETRACTION_EVENT]: 'A report of a compromise is taken back',
+  [EXPOSED_EVENT]: 'Findings begin to block one of your projects',
+  [CLEARED_EVENT]: 'Findings cease to block one of your projects',
+};
+
+/** A subscription's registries do not limit the events of projects. */
+const usesRegistries = (events: string[]) => !events.every(isProjectEvent);
 
 const randomSecret = () =>
   Array.from(crypto.getRandomValues(new Uint8Array(24)), (byte) => byte.toString(16).padStart(2, '0')).join('');
@@ -26,9 +39,32 @@ function registriesOf({ ecosystems }: Subscription): string {
   return titles.every(Boolean) ? titles.join(', ') : 'every registry';
 }
 
-const Registries = () => (
+const Events = ({ chosen, onChange }: { chosen: string[]; onChange: (events: string[]) => void }) => (
   <fieldset>
-    <legend>Registries</legend>
+    <legend>Events</legend>
+    <div class="choices pairs">
+      {Object.entries(EVENTS).map(([event, meaning]) => (
+        <label>
+          <input
+            type="checkbox"
+            checked={chosen.includes(event)}
+            defaultChecked={event === WEBHOOK_EVENT}
+            onChange={({ currentTarget: { checked } }) =>
+              onChange(Object.keys(EVENTS).filter((each) => (each === event ? checked : chosen.includes(each))))
+            }
+          />
+          <span>
+            {event} <small class="muted">{meaning}</small>
+          </span>
+        </label>
+      ))}
+    </div>
+  </fieldset>
+);
+
+const Registries = ({ hidden }: { hidden: boolean }) => (
+  <fieldset hidden={hidden}>
+    <legend>Registries, for compromises and retractions</legend>
     <div class="choices short">
       {Object.entries(ECOSYSTEM_TITLES).map(([id, title]) => (
         <label>
@@ -43,15 +79,17 @@ const Registries = () => (
 function NewEndpoint({ onAdded }: { onAdded: () => void }) {
   const { run, busy, error } = useAction();
   const [generated, setGenerated] = useState<string>();
+  const [events, setEvents] = useState<string[]>([WEBHOOK_EVENT]);
   const add = onSubmit((field, form) =>
     run(async () => {
+      if (events.length === 0) throw new Error('Choose at least one event.');
       const secret = field('secret') || randomSecret();
-      const events = field('retractions') ? [WEBHOOK_EVENT, RETRACTION_EVENT] : [WEBHOOK_EVENT];
       const ticked = Object.keys(ECOSYSTEM_TITLES).filter((id) => field(id));
-      const ecosystems = ticked.join() === BASE_ECOSYSTEMS.join() ? undefined : ticked;
+      const ecosystems = usesRegistries(events) && ticked.join() !== BASE_ECOSYSTEMS.join() ? ticked : undefined;
       await api('POST', '/webhooks', { url: field('url'), secret, events, ecosystems });
       setGenerated(field('secret') ? undefined : secret);
       form.reset();
+      setEvents([WEBHOOK_EVENT]);
       onAdded();
     }),
   );
@@ -74,15 +112,9 @@ function NewEndpoint({ onAdded }: { onAdded: () => void }) {
                 {...VERBATIM}
               />
             </label>
-            <label>
-              Send
-              <select name="retractions">
-                <option value="">Compromises</option>
-                <option value="too">Compromises and retractions</option>
-              </select>
-            </label>
           </div>
-          <Registries />
+          <Events chosen={events} onChange={setEvents} />
+          <Registries hidden={!usesRegistries(events)} />
           <div class="fields">
             <button class="primary" aria-busy={busy}>
               Add endpoint
@@ -115,8 +147,8 @@ function Endpoint({ subscription, onRemoved }: { subscription: Subscription; onR
         <div>
           <h2>{url}</h2>
           <small class="muted">
-            Added {date(created_at)} for {registriesOf(subscription)}
-            {events.includes(RETRACTION_EVENT) && ', takes retractions'}
+            Added {date(created_at)}
+            {usesRegistries(events) && ` for ${registriesOf(subscription)}`}
           </small>
         </div>
         <div class="buttons">
@@ -126,6 +158,11 @@ function Endpoint({ subscription, onRemoved }: { subscription: Subscription; onR
           <button onClick={() => setRemoving(true)}>Remove</button>
         </div>
       </div>
+      <p class="tags" role="group" aria-label="Subscribed events">
+        {events.map((event) => (
+          <Badge tone="plain">{event}</Badge>
+        ))}
+      </p>
       <Failure error={error} />
       <DeliveryLog key={tests} subscriptionId={id} />
       {removing && (
@@ -159,7 +196,10 @@ export function WebhooksPage({ account }: Pick<SignedIn, 'account'>) {
   const outsideTier = error instanceof ApiError && error.status === 403 && account.tier !== 'platform_starter';
   return (
     <>
-      <PageTitle title="Webhooks">Get a signed request the moment a package is confirmed to be compromised.</PageTitle>
+      <PageTitle title="Webhooks">
+        Get a signed request the moment a package is confirmed to be compromised, or a finding blocks one of your
+        projects.
+      </PageTitle>
       {outsideTier ? (
         <NotInTier account={account} />
       ) : (

@@ -1,14 +1,28 @@
-import { ECOSYSTEM_TITLES, RETRACTION_EVENT, type Attempt, type DeliveryPage, type WebhookDelivery } from '@assay/api';
+import {
+  CLEARED_EVENT,
+  ECOSYSTEM_TITLES,
+  EXPOSED_EVENT,
+  RETRACTION_EVENT,
+  type Attempt,
+  type DeliveryPage,
+  type ProjectPayload,
+  type WebhookDelivery,
+} from '@assay/api';
 import { useEffect, useState } from 'preact/hooks';
 import { api } from '../lib/api.ts';
-import { capitalized } from '../lib/format.ts';
+import { capitalized, count } from '../lib/format.ts';
 import { useAction, useResource } from '../lib/hooks.ts';
+import { CAUSES, idOf, projectPage } from '../lib/projects.ts';
+import { Link } from '../lib/router.tsx';
 import { Badge, Empty, Failure, Loaded, When, type Tone } from './basics.tsx';
 import { Dialog } from './dialog.tsx';
 import { Table } from './table.tsx';
+import { VERDICTS } from './verdict.tsx';
 
 const PAGE_SIZE = 10;
+const MAX_NAMED = 2;
 const POLL_MS = { busy: 1000, quiet: 10_000 };
+const STATES = { [EXPOSED_EVENT]: 'exposed', [CLEARED_EVENT]: 'cleared' };
 const TONES: Record<WebhookDelivery['status'], Tone> = {
   pending: 'warn',
   delivered: 'good',
@@ -20,12 +34,34 @@ const isDueSoon = ({ status, attempts, next_attempt_at }: WebhookDelivery) =>
   status === 'pending' &&
   (attempts.length === 0 || !next_attempt_at || Date.parse(next_attempt_at) < Date.now() + POLL_MS.quiet);
 const outcomeOf = ({ status_code, error }: Attempt) => (status_code ? `HTTP ${status_code}` : error);
-const subjectOf = ({ payload }: WebhookDelivery) =>
-  'project' in payload
-    ? payload.project
-    : payload.source === 'test'
-      ? 'Test delivery'
-      : `${payload.package} ${payload.version} on ${ECOSYSTEM_TITLES[payload.ecosystem]}${payload.event === RETRACTION_EVENT ? ', retracted' : ''}`;
+
+function subjectOf({ payload }: WebhookDelivery): string {
+  if (('project' in payload ? payload.cause : payload.source) === 'test') return 'Test delivery';
+  if ('project' in payload) return `${payload.project} ${STATES[payload.event]}`;
+  const retracted = payload.event === RETRACTION_EVENT ? ', retracted' : '';
+  return `${payload.package} ${payload.version} on ${ECOSYSTEM_TITLES[payload.ecosystem]}${retracted}`;
+}
+
+/** Clearing some findings may leave others, so the verdict is told too. */
+function changeOf({ event, findings, cause, verdict }: ProjectPayload): string {
+  const named = findings.slice(0, MAX_NAMED).map((finding) => `${idOf(finding)} in ${finding.purl}`);
+  const rest = findings.length > MAX_NAMED ? ` and ${count(findings.length - MAX_NAMED)} more` : '';
+  const change = `${event === EXPOSED_EVENT ? 'Began' : 'Ceased'} to block ${CAUSES[cause]}`;
+  return `${change}: ${named.join(', ')}${rest}. The project’s verdict: ${VERDICTS[verdict].label}.`;
+}
+
+function Subject({ delivery }: { delivery: WebhookDelivery }) {
+  const { payload } = delivery;
+  if (!('project' in payload) || payload.cause === 'test') return <strong>{subjectOf(delivery)}</strong>;
+  return (
+    <div class="tight change">
+      <strong>
+        <Link to={projectPage(payload.project)}>{payload.project}</Link> {STATES[payload.event]}
+      </strong>
+      <small class="muted">{changeOf(payload)}</small>
+    </div>
+  );
+}
 
 function LastAttempt({ delivery: { attempts, next_attempt_at } }: { delivery: WebhookDelivery }) {
   const last = attempts.at(-1);
@@ -34,7 +70,7 @@ function LastAttempt({ delivery: { attempts, next_attempt_at } }: { delivery: We
     <>
       {outcomeOf(last)}{' '}
       <small class="muted">
-        attempt {attempts.length}
+        attempt&nbsp;{attempts.length}
         {next_attempt_at && (
           <>
             , next <When time={next_attempt_at} />
@@ -104,7 +140,7 @@ export function DeliveryLog({ subscriptionId }: { subscriptionId: string }) {
               rows={deliveries}
               keyOf={({ id }) => id}
               columns={[
-                { title: 'Event', cell: (delivery) => <strong>{subjectOf(delivery)}</strong> },
+                { title: 'Event', cell: (delivery) => <Subject delivery={delivery} /> },
                 {
                   title: 'Status',
                   cell: ({ status }) => (
