@@ -19,9 +19,9 @@ await runService('projects', Settings, async (service, settings) => {
   const bus = await openBus(service, settings);
   const outbox = relayOutbox(service, db, bus.publish);
   const evaluating = { bus, store, onCommit: outbox.wake };
-  const due = evaluateDue(service, db, evaluating);
+  const following = followRisk(service, bus, db, () => due.wake());
+  const due = evaluateDue(service, db, evaluating, following.checksPerSecond);
   reconcile(service, db, evaluating, settings.PROJECTS_RECONCILE_SECONDS);
-  const following = followRisk(service, bus, db, due.wake);
   watchProjects(db, following, settings.PROJECTS_RECONCILE_SECONDS);
 
   serveProjects(bus, db, evaluating, following, settings.PROJECTS_PER_ACCOUNT);

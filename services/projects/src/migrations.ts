@@ -17,6 +17,7 @@ export const MIGRATIONS: Migration[] = [
         project_id uuid NOT NULL,
         holdings text[] NOT NULL,
         urgent boolean NOT NULL,
+        holders integer NOT NULL, -- How many projects hold the package.
         queued_at timestamptz NOT NULL DEFAULT now());
       CREATE INDEX ON due (project_id);
       -- How far risk-query's changes are read. A project that was last evaluated whole before outdated_at may lack any

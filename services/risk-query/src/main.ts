@@ -59,8 +59,11 @@ await runService('risk-query', Settings, async (service, settings) => {
   watchFeeds(view);
 
   const listing = catalog(db, view);
-  serveChecks(bus, { view, isBehind, log: service.log });
-  bus.serve(riskQuery.changes, ({ after }) => changesAfter(db, view, isBehind, after));
+  const checksPerSecond = serveChecks(bus, { view, isBehind, log: service.log });
+  bus.serve(riskQuery.changes, async ({ after }) => ({
+    ...(await changesAfter(db, view, isBehind, after)),
+    checks_per_second: checksPerSecond(),
+  }));
   bus.serve(riskQuery.cve, async ({ id }) => {
     await view.requireReady();
     return describeCve(id, await recordsOfCve(db, id), view);

@@ -30,6 +30,8 @@ export const RiskChanges = z.object({
   behind: z.boolean(),
   starter: z.boolean(),
   stale: z.boolean(),
+  /** Of clients, at the replica that answers. */
+  checks_per_second: z.int(),
 });
 export type RiskChanges = z.infer<typeof RiskChanges>;
 

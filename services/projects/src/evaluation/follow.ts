@@ -20,10 +20,11 @@ const NOT_CURRENT: Standing = { current: false, starter: false, stale: false };
 async function queue(sql: Sql, subjects: string[], urgent: boolean): Promise<void> {
   if (subjects.length === 0) return;
   await sql.query(
-    `INSERT INTO due (project_id, holdings, urgent)
-     SELECT project_id, array_agg(id), $2 FROM unnest($1::bigint[]) AS key,
-       LATERAL (SELECT project_id, id, until FROM holdings WHERE keys @> ARRAY[key] OFFSET 0) found
-     WHERE until IS NULL GROUP BY project_id`,
+    `INSERT INTO due (project_id, holdings, urgent, holders)
+     SELECT project_id, array_agg(id), $2, min(holders) FROM (
+       SELECT project_id, id, count(*) OVER (PARTITION BY key) AS holders FROM unnest($1::bigint[]) AS key,
+         LATERAL (SELECT project_id, id, until FROM holdings WHERE keys @> ARRAY[key] OFFSET 0) found WHERE until IS NULL) held
+     GROUP BY project_id`,
     [[...new Set(subjects.flatMap(keysOfChange))].map(hashKey), urgent],
   );
 }
@@ -56,6 +57,7 @@ export const rewindTo = (sql: Sql, generation: number) =>
 
 export function followRisk(service: Service, bus: Bus, db: Database, onQueued: () => void) {
   let currentAtMs = performance.now();
+  let checksPerSecond = 0;
 
   async function readAll(): Promise<Standing> {
     for (;;) {
@@ -65,6 +67,7 @@ export function followRisk(service: Service, bus: Bus, db: Database, onQueued: (
         [],
       );
       const changes = await bus.request(riskQuery.changes, { after });
+      checksPerSecond = changes.checks_per_second;
       if (changes.generation !== after) {
         if (!(await db.transaction((sql) => apply(sql, after, changes)))) continue;
         onQueued();
@@ -92,6 +95,7 @@ export function followRisk(service: Service, bus: Bus, db: Database, onQueued: (
     wake: loop.wake,
     /** Queues all that has changed until now. It never throws: without risk-query, the standing is not current. */
     catchUp: () => Promise.race([follow().catch(() => NOT_CURRENT), sleep(PATIENCE_MS, NOT_CURRENT, { ref: false })]),
+    checksPerSecond: () => checksPerSecond,
     silentSeconds: () => (performance.now() - currentAtMs) / 1000,
   };
 }

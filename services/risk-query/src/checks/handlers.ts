@@ -3,6 +3,7 @@ import { GAPS_HINT, outlineOf, riskQuery, type CheckTuple, type Gap } from '@ass
 import { requestOf, type Checked } from '@assay/domain';
 import { pacer } from '@assay/runtime';
 import { answer, type Answering } from './answer.ts';
+import { rateMeter } from './rate.ts';
 import { replyWriter, rowStart, type Prepared } from './reply.ts';
 
 /** This many checks are answered and written before the next are begun, and share one read of their advisories. */
@@ -50,9 +51,13 @@ function replying(answering: Answering, { hint, untilMs }: Asked, brief = false)
   return { pace, reply, writeAll };
 }
 
-export function serveChecks(bus: Bus, answering: Answering): void {
+/** Returns the function that tells how many checks a second clients are making. */
+export function serveChecks(bus: Bus, answering: Answering): () => number {
+  const rate = rateMeter();
+
   async function answerChecks(checks: CheckTuple[], asked: Asked) {
     const { reply, writeAll } = replying(answering, asked);
+    rate.add(checks.length);
     await writeAll(checks, asLine);
     return reply.finish();
   }
@@ -61,6 +66,7 @@ export function serveChecks(bus: Bus, answering: Answering): void {
     const { pace, reply, writeAll } = replying(answering, asked);
     await pace.rest();
     for (const batch of batches) {
+      rate.add(batch.length);
       reply.write('{"results":[');
       await writeAll(batch, asRow);
       reply.write(`],"count":${batch.length}}\n`);
@@ -86,4 +92,5 @@ export function serveChecks(bus: Bus, answering: Answering): void {
     await writeAll(checks, asLine, (checked, at) => isAsOutlined(gaps[at], checked));
     return reply.finish();
   });
+  return rate.perSecond;
 }

@@ -44,7 +44,12 @@ function coverageOf({ dataset: { starter, advisoriesLoaded, productsLoading }, r
   return hash('sha256', JSON.stringify([starter, advisoriesLoaded, productsLoading, covered]), 'base64url');
 }
 
-export async function changesAfter(sql: Sql, view: View, isBehind: () => Behind, after: number): Promise<RiskChanges> {
+export async function changesAfter(
+  sql: Sql,
+  view: View,
+  isBehind: () => Behind,
+  after: number,
+): Promise<Omit<RiskChanges, 'checks_per_second'>> {
   await view.sync([]);
   await view.requireReady();
   const { generation: newest, dataset } = view;

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Sql } from '@assay/event-store';
 import { tracing, type Loop, type Service } from '@assay/runtime';
 import { leaseDue, type Leased } from './lease.ts';
@@ -17,13 +16,24 @@ export function startWorker(service: Service, db: Sql, attempt: (delivery: Lease
   /** The number of attempts under way, by subscription. */
   const open = new Map<string, number>();
   const underWay = new Set<Promise<void>>();
-  let starting = 0;
+  const starting = new Set<Leased>();
   let openBytes = 0;
+  let waking: NodeJS.Immediate | undefined;
 
   function start(delivery: Leased): void {
     const { subscription_id: subscription } = delivery;
     open.set(subscription, (open.get(subscription) ?? 0) + 1);
-    starting++;
+    starting.add(delivery);
+    const slow = setTimeout(makeRoom, SLOW_MS);
+    function makeRoom(): void {
+      clearTimeout(slow);
+      starting.delete(delivery);
+      // Attempts that are recorded together end together, and one lease serves them all.
+      waking ??= setImmediate(() => {
+        waking = undefined;
+        loop.wake();
+      });
+    }
     openBytes += delivery.body.length;
     const running = tracing
       .incoming('deliver webhook', delivery.traceparent ?? undefined, () => attempt(delivery))
@@ -34,17 +44,13 @@ export function startWorker(service: Service, db: Sql, attempt: (delivery: Lease
         else open.delete(subscription);
         underWay.delete(running);
         openBytes -= delivery.body.length;
-        loop.wake();
+        makeRoom();
       });
     underWay.add(running);
-    void Promise.race([running, sleep(SLOW_MS)]).then(() => {
-      starting--;
-      loop.wake();
-    });
   }
 
   async function startDue(): Promise<void> {
-    const count = Math.min(MAX_STARTING - starting, MAX_OPEN - underWay.size);
+    const count = Math.min(MAX_STARTING - starting.size, MAX_OPEN - underWay.size);
     // A busy worker waits until it has room for several, so that it does not run one query per delivery.
     if (count < MAX_STARTING / 4) return;
     (await leaseDue(db, { open, count, large: openBytes < MAX_OPEN_BYTES }, Date.now())).forEach(start);
