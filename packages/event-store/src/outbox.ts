@@ -15,11 +15,28 @@ export async function announce(sql: Sql, announcements: Announcement[]): Promise
   ]);
 }
 
+type Message = Pick<Announcement, 'subject'> & { payload: string };
+
+/** Neighbouring events of one subject become a JSON array, while that stays within `maxChars`. */
+function bundled(rows: Message[], maxChars: number): Message[] {
+  const bundles: { subject: string; payloads: string[]; chars: number }[] = [];
+  for (const { subject, payload } of rows) {
+    const last = bundles.at(-1);
+    if (last?.subject === subject && (last.chars += payload.length) <= maxChars) last.payloads.push(payload);
+    else bundles.push({ subject, payloads: [payload], chars: payload.length });
+  }
+  return bundles.map(({ subject, payloads }) => ({
+    subject,
+    payload: payloads.length > 1 ? `[${payloads.join()}]` : payloads.join(),
+  }));
+}
+
 /** Publishes the outbox in order. A crash between publishing and committing publishes again, under the same ids. */
 export function relayOutbox(
   service: Service,
   db: Database,
   publish: (subject: string, payload: string) => Promise<void>,
+  { bundleChars = 0 } = {},
 ): Loop {
   gauge('assay_outbox_lag_seconds', 'Age of the oldest event that is not yet relayed', [], async () => {
     const [row] = await db.query<{ age: number }>(
@@ -34,7 +51,7 @@ export function relayOutbox(
         'SELECT position, subject, payload FROM outbox ORDER BY position LIMIT 100 FOR UPDATE',
       );
       if (rows.length === 0) return;
-      for (const { subject, payload } of rows) await publish(subject, payload);
+      for (const { subject, payload } of bundled(rows, bundleChars)) await publish(subject, payload);
       await sql.query('DELETE FROM outbox WHERE position = ANY($1)', [rows.map(({ position }) => position)]);
       relay.wake();
     });

@@ -17,7 +17,7 @@ await runService('projects', Settings, async (service, settings) => {
   await store.ensureProjections();
 
   const bus = await openBus(service, settings);
-  const outbox = relayOutbox(service, db, bus.publish);
+  const outbox = relayOutbox(service, db, bus.publish, { bundleChars: 64 * 1024 });
   const evaluating = { bus, store, onCommit: outbox.wake };
   const following = followRisk(service, bus, db, () => due.wake());
   const due = evaluateDue(service, db, evaluating, following.checksPerSecond);

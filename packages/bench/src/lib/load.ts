@@ -47,7 +47,7 @@ export async function load(
   connections: number,
   seconds: number,
   until?: Promise<unknown>,
-  onFirstAnswer?: () => void,
+  onAnswer?: (status: number) => void,
 ) {
   const latencies: number[] = [];
   const statuses = new Map<number, number>();
@@ -66,7 +66,7 @@ export async function load(
     );
     instance.on('response', (_client, status, _bytes, ms) => {
       lastMs = performance.now();
-      if (firstMs === 0) onFirstAnswer?.();
+      onAnswer?.(status);
       firstMs ||= lastMs;
       statuses.set(status, (statuses.get(status) ?? 0) + 1);
       // A connection's first request also waited for the load generator to prepare the others.

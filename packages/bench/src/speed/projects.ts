@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CLEARED_EVENT, EXPOSED_EVENT, type Exposure } from '@assay/api';
 import { cycloneDx, purlOf, type Api, type Receiver } from '@assay/testing';
-import { failuresIn, load, median, medianOf, timed, type Load } from '../lib/load.ts';
+import { load, median, timed } from '../lib/load.ts';
 import { cpuMs, residentMb } from '../lib/processes.ts';
 import { CONNECTIONS, type Setting } from './setting.ts';
 import { until } from './webhooks.ts';
@@ -12,6 +12,7 @@ const FEW = 10;
 const UPLOADS_AT_ONCE = 2;
 const PATH = '/projects';
 const POLL_MS = 5;
+const [WARM_UP_MS, BASELINE_MS, SETTLE_MS] = [2000, 4000, 500];
 const [IN_ALL, IN_FEW] = ['bench-in-all', 'bench-in-few'];
 /** The targets are for this many. */
 const TARGET_PROJECTS = 1000;
@@ -75,33 +76,58 @@ async function repeated(times: number, measure: () => Promise<number>): Promise<
   return results;
 }
 
-/** Checks run for as long as the webhooks take, and then as long again with nothing beside them. */
-async function besideChecks(
-  { target, singles, board, rounds, seconds }: Setting,
-  change: () => Promise<number>,
-  isTarget: boolean,
-) {
-  const [beside, alone, times]: [Load[], Load[], number[]] = [[], [], []];
-  for (let round = 0; round < 3; round++) await load(target, singles(), CONNECTIONS, seconds);
-  for (let round = 0; round < 2 * rounds; round++) {
-    const requests = singles();
-    let begin = () => {};
-    const changed = new Promise<void>((resolve) => (begin = resolve)).then(change);
-    beside.push(await load(target, requests, CONNECTIONS, 300, changed, begin));
-    times.push(await changed);
-    alone.push(await load(target, singles(), CONNECTIONS, Math.ceil((await changed) / 1000)));
+/** One steady load of checks. Its rate during the change is compared with that just before and just after. */
+async function rateDuring({ target, singles }: Setting, change: () => Promise<number>) {
+  const answeredAtMs: number[] = [];
+  const rateIn = (fromMs: number, toMs: number) =>
+    (1000 * answeredAtMs.filter((atMs) => atMs >= fromMs && atMs < toMs).length) / (toMs - fromMs);
+  async function measure() {
+    await until(() => answeredAtMs.length > 0);
+    await sleep(WARM_UP_MS + BASELINE_MS);
+    const fromMs = performance.now();
+    const ms = await change();
+    await sleep(SETTLE_MS + BASELINE_MS);
+    const endMs = performance.now();
+    return {
+      ms,
+      during: rateIn(fromMs, fromMs + ms),
+      alone: (rateIn(fromMs - BASELINE_MS, fromMs) + rateIn(endMs - BASELINE_MS, endMs)) / 2,
+    };
   }
-  board.ratio(
-    '  checks meanwhile, against alone',
-    medianOf(beside, 'perSecond'),
-    medianOf(alone, 'perSecond'),
-    'a second',
-    isTarget ? ['>=', 0.8] : undefined,
+  const [requests, measured] = [singles(), measure()];
+  const { failed } = await load(
+    target,
+    requests,
+    CONNECTIONS,
+    600,
+    measured,
+    (status) => status === 200 && answeredAtMs.push(performance.now()),
   );
-  board.figure('  failed checks', failuresIn([...beside, ...alone]), '', ['<=', 0]);
+  return { failed, ...(await measured) };
+}
+
+async function besideChecks(setting: Setting, change: () => Promise<number>, isTarget: boolean) {
+  const { target, batches, board, rounds, seconds } = setting;
+  // Until each name has been asked about once, its advisories are still read from PostgreSQL.
+  for (let round = 0; round < 4; round++) await load(target, batches(), CONNECTIONS, seconds);
+  const runs: Awaited<ReturnType<typeof rateDuring>>[] = [];
+  for (let round = 0; round < 2 * rounds; round++) runs.push(await rateDuring(setting, change));
+  const [during, alone] = [median(runs.map((run) => run.during)), median(runs.map((run) => run.alone))];
+  board.ratio('  checks meanwhile, against alone', during, alone, 'a second', isTarget ? ['>=', 0.8] : undefined);
+  board.list(
+    '    each round',
+    runs.map((run, at) => [`#${at + 1}`, run.during / run.alone]),
+    'times',
+  );
+  board.figure(
+    '  failed checks',
+    runs.reduce((sum, { failed }) => sum + failed, 0),
+    '',
+    ['<=', 0],
+  );
   board.figure(
     '  all webhooks beside those checks, slowest',
-    Math.max(...times),
+    Math.max(...runs.map(({ ms }) => ms)),
     'ms',
     isTarget ? ['<=', 10_000] : undefined,
   );

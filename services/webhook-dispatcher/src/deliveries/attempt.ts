@@ -10,6 +10,8 @@ import { LEASE_MS, type Leased } from './lease.ts';
 import { signedHeaders } from './signature.ts';
 
 const RECORD_RETRY_MS = 250;
+/** Nothing waits for an attempt to be recorded, so those of this long share a transaction. */
+const GATHER_MS = 50;
 
 const attempts = counter('assay_webhook_attempts_total', 'Attempts to deliver a webhook', 'outcome');
 
@@ -39,11 +41,15 @@ export function attempter({ store, secrets, send, log, cycleMs }: Dependencies) 
     },
   );
 
-  return async ({ id, subscription_id, url, body, sealed_secret }: Leased): Promise<void> => {
+  let gathering: Promise<unknown> | undefined;
+
+  return async ({ id, subscription_id, url, body, sealed_secret }: Leased, onSent: () => void): Promise<void> => {
     const headers = signedHeaders(id, body, secrets.open(sealed_secret, subscription_id), Date.now());
     const attempt = await send(url, headers, body);
     attempts.inc({ outcome: succeeded(attempt) ? 'delivered' : 'failed' });
     log.info({ delivery_id: id, subscription_id, ...attempt }, 'attempted a delivery');
+    onSent();
+    await (gathering ??= sleep(GATHER_MS).then(() => (gathering = undefined)));
     for (const deadline = Date.now() + LEASE_MS; ; await sleep(RECORD_RETRY_MS)) {
       try {
         await record({ id, attempt });

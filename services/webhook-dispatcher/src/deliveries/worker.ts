@@ -8,43 +8,58 @@ const MAX_OPEN = 4000;
 /** The most attempts that are younger than SLOW_MS. Older ones do not count, so slow endpoints do not hold up others. */
 const MAX_STARTING = 64;
 const SLOW_MS = 200;
+/** Attempts that began together end at about the same time, and one lease replaces them all. */
+const GATHER_MS = 8;
 /** While the bodies of the attempts under way come to more than this, no large one is started. */
 const MAX_OPEN_BYTES = 16 * 1024 * 1024;
 
+type Attempter = (delivery: Leased, onSent: () => void) => Promise<void>;
+
 /** Leases the deliveries that are due and attempts them, many at a time. */
-export function startWorker(service: Service, db: Sql, attempt: (delivery: Leased) => Promise<void>): Loop {
-  /** The number of attempts under way, by subscription. */
+export function startWorker(service: Service, db: Sql, attempt: Attempter): Loop {
+  /** The number of attempts that wait for their endpoint, by subscription. */
   const open = new Map<string, number>();
+  /** These include the attempts that are being recorded. */
   const underWay = new Set<Promise<void>>();
   const starting = new Set<Leased>();
   let openBytes = 0;
-  let waking: NodeJS.Immediate | undefined;
+  let waking: NodeJS.Timeout | undefined;
+
+  function wakeSoon(): void {
+    waking ??= setTimeout(() => {
+      waking = undefined;
+      loop.wake();
+    }, GATHER_MS);
+  }
 
   function start(delivery: Leased): void {
     const { subscription_id: subscription } = delivery;
     open.set(subscription, (open.get(subscription) ?? 0) + 1);
     starting.add(delivery);
-    const slow = setTimeout(makeRoom, SLOW_MS);
-    function makeRoom(): void {
+    openBytes += delivery.body.length;
+    const slow = setTimeout(() => starting.delete(delivery) && wakeSoon(), SLOW_MS);
+    let isOpen = true;
+
+    function close(): void {
+      if (!isOpen) return;
+      isOpen = false;
       clearTimeout(slow);
       starting.delete(delivery);
-      // Attempts that are recorded together end together, and one lease serves them all.
-      waking ??= setImmediate(() => {
-        waking = undefined;
-        loop.wake();
-      });
+      const left = (open.get(subscription) ?? 1) - 1;
+      if (left > 0) open.set(subscription, left);
+      else open.delete(subscription);
+      wakeSoon();
     }
-    openBytes += delivery.body.length;
+
     const running = tracing
-      .incoming('deliver webhook', delivery.traceparent ?? undefined, () => attempt(delivery))
+      .incoming('deliver webhook', delivery.traceparent ?? undefined, () => attempt(delivery, close))
       .catch((err: unknown) => service.log.error({ err, delivery_id: delivery.id }, 'a delivery stays pending'))
       .finally(() => {
-        const left = (open.get(subscription) ?? 1) - 1;
-        if (left > 0) open.set(subscription, left);
-        else open.delete(subscription);
+        close();
         underWay.delete(running);
         openBytes -= delivery.body.length;
-        makeRoom();
+        // A later delivery may have waited for this one to be recorded.
+        wakeSoon();
       });
     underWay.add(running);
   }
