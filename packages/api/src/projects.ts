@@ -255,9 +255,13 @@ export const Exposure = z.object({
     .array(
       z.object({
         project: z.string(),
-        purl: z.string().describe('As the inventory has it. One with no version may be any.'),
+        purl: z.string().describe('As the inventory has it.'),
         since: Timestamp,
         until: Timestamp.nullable().describe('Null while the project still holds it.'),
+        uncertain: z
+          .literal(true)
+          .optional()
+          .describe('Present when its version cannot be judged, so that it only may be the one.'),
       }),
     )
     .describe('Those that still hold it come first.'),

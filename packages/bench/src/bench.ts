@@ -30,7 +30,7 @@ const PARTS: Record<string, (setting: Setting) => Promise<void>> = {
   webhooks: (setting) => webhooks(setting, receiver),
   soak,
   // Last, since its projects would be evaluated beside whatever came after.
-  projects: (setting) => projects(setting, receiver, Number(values.projects)),
+  projects: (setting) => projects(setting, receiver, Number(values.projects), Number(values.components)),
 };
 
 const text = { type: 'string' } as const;
@@ -41,6 +41,7 @@ const { values } = parseArgs({
     rounds: { ...text, default: '3' },
     seconds: { ...text, default: '4' },
     projects: { ...text, default: '1000' },
+    components: { ...text, default: '1000' },
   },
 });
 const chosen = values.only?.split(',') ?? Object.keys(PARTS);

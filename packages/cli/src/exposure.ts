@@ -9,7 +9,12 @@ import { connect } from './server.ts';
 function describe({ projects, complete_since }: Exposure): string {
   const holders = new Set(projects.filter(({ until }) => until === null).map(({ project }) => project));
   const former = new Set(projects.map(({ project }) => project).filter((project) => !holders.has(project)));
-  const rows = projects.map(({ project, purl, since, until }) => [project, purl, since, until ?? 'still held']);
+  const rows = projects.map(({ project, purl, since, until, uncertain }) => [
+    project,
+    uncertain ? `${purl} (may be)` : purl,
+    since,
+    until ?? 'still held',
+  ]);
   return [
     rows.length > 0
       ? `${table(['PROJECT', 'PACKAGE', 'SINCE', 'UNTIL'], rows)}\n\nHeld by ${counted(holders.size, 'project')} now, and by ${former.size} more in the past.`

@@ -392,7 +392,7 @@ describe.skipIf(!chromiumPath)('the portal in a browser', () => {
       await follow('shop', region('Search'));
       await titled('shop');
       await page.goBack();
-      await sees('cve-2021-23337 may affect');
+      await sees('cve-2021-23337 affects');
       await page.goBack();
       await sees('2 projects hold');
       expect(await page.getByLabel('Who runs this?').inputValue()).toBe('pkg:npm/minimist');

@@ -7,6 +7,7 @@ import { scratchDir } from '@assay/testing';
 import { expect, test } from 'vitest';
 import { MIGRATIONS as ingest } from '../../../services/ingest/src/migrations.ts';
 import { MIGRATIONS as metering } from '../../../services/metering/src/migrations.ts';
+import { MIGRATIONS as projects } from '../../../services/projects/src/migrations.ts';
 import { MIGRATIONS as riskQuery } from '../../../services/risk-query/src/migrations.ts';
 import { MIGRATIONS as dispatcher } from '../../../services/webhook-dispatcher/src/migrations.ts';
 
@@ -70,7 +71,7 @@ test("the assay command starts each of the gate's commands with no library insta
 
 // A database that has run a migration never runs it again, so an edit would split the installed base. Add a new one.
 test('no migration has changed', () => {
-  const lines = Object.entries({ ingest, metering, riskQuery, dispatcher }).flatMap(([service, migrations]) =>
+  const lines = Object.entries({ ingest, metering, riskQuery, dispatcher, projects }).flatMap(([service, migrations]) =>
     migrations.map(({ name, sql }) => `${service} ${name} ${hash('sha1', sql.replace(/--.*|\s+/g, '')).slice(0, 12)}`),
   );
   expect(lines).toMatchInlineSnapshot(`
@@ -92,6 +93,8 @@ test('no migration has changed', () => {
       "riskQuery cleared versions 2d006064eb32",
       "dispatcher event-log c65af987649d",
       "dispatcher checkpoints 480d6bfe11ce",
+      "projects event-log c65af987649d",
+      "projects evaluations 72604a2ec79e",
     ]
   `);
 });

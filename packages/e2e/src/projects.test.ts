@@ -446,7 +446,7 @@ describe('assay scan --project', () => {
       { file: expect.stringMatching(/package-lock.json$/), direct: true },
     ]);
     expect((await shop.exposure({ purl: 'pkg:pypi/requests@2.31.0' })).projects).toMatchObject([
-      { purl: 'pkg:pypi/requests' },
+      { purl: 'pkg:pypi/requests', uncertain: true },
     ]);
 
     expect((await shop.put('shop', [VULNERABLE])).body).toMatchObject({ verdict: 'allow', commit: null });

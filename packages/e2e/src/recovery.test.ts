@@ -3,7 +3,16 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { CONSUMERS } from '@assay/contracts';
 import { createContext, findProgram, freePort, NATS, POSTGRES } from '@assay/stack';
-import { bareNats, eventually, mixedLoad, scratchDir, testDatabase, testStack, webhookReceiver } from '@assay/testing';
+import {
+  bareNats,
+  cycloneDx,
+  eventually,
+  mixedLoad,
+  scratchDir,
+  testDatabase,
+  testStack,
+  webhookReceiver,
+} from '@assay/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { smallFeeds } from './support/small-feeds.ts';
 
@@ -115,6 +124,7 @@ test.skipIf(!postgres)(
       });
     const account = await old.account('platform_starter');
     const { id } = (await account.post('/v1/webhooks', { url: receiver.url, secret: 'sixteen characters' })).body;
+    await account.send('PUT', '/v1/projects/shop', cycloneDx(['pkg:npm/kept@2.0.0']));
     await confirm(old, '1.0.0');
     await eventually(async () =>
       expect((await account.get(`/v1/webhooks/${id}/deliveries`)).body.deliveries[0].status).toBe('delivered'),
@@ -129,6 +139,7 @@ test.skipIf(!postgres)(
     const state = async (api) => [
       await api.usage(),
       (await api.get('/v1/webhooks')).body,
+      (await api.get('/v1/projects/shop/history')).body,
       (await api.get(`/v1/webhooks/${id}/deliveries`)).body,
     ];
     const before = { answers: await answers(account), state: await state(account) };
@@ -149,8 +160,9 @@ test.skipIf(!postgres)(
     await eventually(async () => {
       expect(receiver.received.map(({ payload }) => payload.version)).toEqual(['1.0.0', '2.0.0']);
       expect((await restored.api.check('kept', '2.0.0')).verdict).toBe('block');
+      expect((await same.get('/v1/projects/shop')).body.verdict).toBe('block');
     });
-    expect((await same.usage()).account_calls_this_month).toBe(6);
+    expect((await same.usage()).account_calls_this_month).toBe(7);
   },
   LONG_MS,
 );

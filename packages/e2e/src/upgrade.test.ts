@@ -35,6 +35,7 @@ const REFUSED = {
   advisory_url: '',
   backfill: true,
 };
+const PROJECT = ['pkg:npm/hijacked@3.0.0', 'pkg:npm/debug@4.4.2', 'pkg:maven/org.acme/gadget@1.0'];
 const CHECKS = [
   ['log4j', '2.14.1'],
   ['PyYAML', '5.3'],
@@ -302,6 +303,31 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
     });
   });
 
+  test('a released account gains projects, and its subscription gets what it always got', async () => {
+    const [team, watcher] = [stack.client(made.team.api_key), await stack.account('platform_starter')];
+    const events = ['project.exposed'];
+    const { id } = (await watcher.post('/v1/webhooks', { url: `${receiver.url}/projects`, secret: SECRET, events }))
+      .body;
+    for (const api of [team, watcher]) await api.send('PUT', '/v1/projects/shop', cycloneDx(PROJECT));
+    await released.cli('compromise', 'publish', incident('hijacked', ['3.0.0']));
+    await eventually(async () => {
+      expect(receiver.at('/projects')).toMatchObject([{ payload: { findings: [{ purl: PROJECT[0] }] } }]);
+      expect(await deliveries(made.team.api_key, made.subscription)).toMatchObject(
+        Array(4).fill({ status: 'delivered' }),
+      );
+    });
+    expect((await team.get('/v1/projects/shop')).body).toMatchObject({ verdict: 'block', counts: { malware: 2 } });
+    // Its body is that of the release's own delivery, but for the version.
+    const [first, last] = [receiver.at('/team')[0], receiver.at('/team').at(-1)];
+    expect(String(last.body)).toBe(String(first.body).replace(first.payload.version, '3.0.0'));
+    expect(Object.keys(last.headers).sort()).toEqual(Object.keys(first.headers).sort());
+
+    await stack.cli('rebuild', 'risk-query');
+    await eventually(async () => expect((await watcher.get('/v1/projects/shop')).body.note).toBeUndefined());
+    expect((await watcher.get('/v1/projects/shop/history')).body.history).toHaveLength(3);
+    await watcher.send('DELETE', `/v1/webhooks/${id}`);
+  });
+
   test('the released dead letters are in PostgreSQL, and the one with an empty advisory_url blocks on a retry', async () => {
     const verdict = async () => (await stack.client(made.reader.api_key).check('lodash', '4.17.21')).verdict;
     // Each consumer made a copy, at a time of its own.
@@ -398,5 +424,10 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
     await eventually(() => expect(heard('/maven')).toHaveLength(3));
     expect(heard('/maven').at(-1).payload).toMatchObject({ event: 'supply_chain.retracted', version: '1.1' });
     expect([heard('/team'), heard('/wordy'), await buried(stack.cli)]).toEqual([[], [], []]);
+    // The project has come through the rollback, and has caught up.
+    const project = async () => (await stack.client(made.team.api_key).get('/v1/projects/shop')).body;
+    await eventually(async () =>
+      expect((await project()).findings.map(({ purl }) => purl).sort()).toEqual(PROJECT.toSorted()),
+    );
   }, 180_000);
 });

@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { CLEARED_EVENT, EXPOSED_EVENT, Verdict, type Project, type SbomResponse } from '@assay/api';
+import { CONSUMERS } from '@assay/contracts';
 import {
   cycloneDx,
   eventually,
@@ -20,7 +21,9 @@ const PROJECTS_EACH = 8;
 const PACKAGES = 60;
 const HELD = 8;
 const MAX_ROUNDS = 20_000;
-const BETWEEN_KILLS_MS = 2500;
+const CHURN_MS = 3000;
+/** An upload whose gateway was killed ends within this. */
+const REST_MS = 1500;
 const VICTIMS = [
   'projects',
   'projects-2',
@@ -35,6 +38,8 @@ const VICTIMS = [
   'projects-2',
   'webhook-dispatcher-2',
   'metering',
+  'projects projects-2',
+  'risk-query risk-query-2',
 ];
 
 const random = seeded(17);
@@ -54,16 +59,21 @@ interface Tracked {
 
 const drawInventory = () => random.shuffle(NAMES).slice(0, HELD).map(purlOf).sort();
 
-/** Keeps uploads, compromises and retractions going until `stop`. */
+/** Uploads, compromises and retractions. */
 function churn(stack: TestStack) {
   const counts = { uploads: 0, refused: 0, broken: 0, reports: 0 };
-  const loops: Promise<void>[] = [];
-  let running = true;
-  function repeat(pauseMs: number, work: () => Promise<unknown>): void {
-    const loop = async () => {
-      for (let round = 0; running && round < MAX_ROUNDS; round++) await sleep(pauseMs * 2 * random.next()).then(work);
-    };
-    loops.push(loop());
+  const workers: [pauseMs: number, work: () => Promise<unknown>][] = [];
+  const repeat = (...worker: (typeof workers)[number]) => workers.push(worker);
+
+  /** Runs `work` beside the churn, and resolves when both have ended. */
+  async function beside(work: () => Promise<unknown>): Promise<void> {
+    let running = true;
+    const loops = workers.map(async ([pauseMs, step]) => {
+      for (let round = 0; running && round < MAX_ROUNDS; round++)
+        await sleep(pauseMs * 2 * random.next()).then(() => running && step());
+    });
+    await work().finally(() => (running = false));
+    await Promise.all(loops);
   }
 
   const compromised = new Set<string>();
@@ -101,7 +111,7 @@ function churn(stack: TestStack) {
     return tracked;
   }
 
-  return { counts, add, stop: () => ((running = false), Promise.all(loops)) };
+  return { counts, add, beside };
 }
 
 /** What blocks a project by its webhooks alone, and how many of their findings told of no change. */
@@ -158,22 +168,22 @@ export async function projects(): Promise<boolean> {
         events: [EXPOSED_EVENT, CLEARED_EVENT],
       });
       owners.push(owner);
-      for (let n = 0; n < PROJECTS_EACH; n++) tracked.push(await racing.add(owner, path, `project-${account}-${n}`));
+      await racing.beside(async () => {
+        for (let n = 0; n < PROJECTS_EACH; n++) tracked.push(await racing.add(owner, path, `project-${account}-${n}`));
+      });
     }
-    for (const name of VICTIMS) {
-      await sleep(BETWEEN_KILLS_MS).then(() => stack.restart(name));
-      console.log(`kill ${name}: ${racing.counts.uploads} uploads and ${receiver.received.length} webhooks so far`);
-    }
-    // The last changes come while no replica of projects can act, and nothing follows that would repair them.
-    for (const name of ['projects', 'projects-2']) stack.signal(name, 'SIGSTOP');
-    await sleep(1000);
-    const stopped = racing.stop();
-    await Promise.all(['projects', 'projects-2'].map((name) => stack.restart(name)));
-    await stopped;
-    await sleep(BETWEEN_KILLS_MS);
-
     const scanner = await stack.account('platform');
-    const audits = await Promise.all(tracked.map((each) => audit(each, scanner, receiver)));
+    const audits: Awaited<ReturnType<typeof audit>>[] = [];
+    // A later upload would repair a change that was missed, so the churn rests for an audit after each kill.
+    for (const names of VICTIMS) {
+      await racing.beside(() =>
+        sleep(CHURN_MS).then(() => Promise.all(names.split(' ').map((name) => stack.restart(name)))),
+      );
+      await eventually(() => stack.bus.caughtUp(CONSUMERS.incidents, 5000)).then(() => sleep(REST_MS));
+      audits.push(...(await Promise.all(tracked.map((each) => eventually(() => audit(each, scanner, receiver))))));
+      console.log(`kill ${names}: ${racing.counts.uploads} uploads and ${receiver.received.length} webhooks so far`);
+    }
+
     const total = (name: keyof (typeof audits)[number]) => audits.reduce((sum, each) => sum + each[name], 0);
     const { uploads, broken } = racing.counts;
     let billed = 0;
@@ -192,7 +202,7 @@ export async function projects(): Promise<boolean> {
       wrongBill: billed < uploads * HELD || billed > (uploads + broken) * HELD,
       neverRaced: !causes.includes('risk') || !causes.includes('upload'),
     };
-    console.log({ counts: { ...racing.counts, billed, webhooks: causes.length }, problems });
+    console.log({ counts: { ...racing.counts, audits: audits.length, billed, webhooks: causes.length }, problems });
     return !Object.values(problems).some(Boolean);
   } finally {
     receiver.close();

@@ -7,7 +7,6 @@ import { cpuMs, residentMb } from '../lib/processes.ts';
 import { CONNECTIONS, type Setting } from './setting.ts';
 import { until } from './webhooks.ts';
 
-const COMPONENTS = 1000;
 const FEW = 10;
 const UPLOADS_AT_ONCE = 2;
 const PATH = '/projects';
@@ -18,10 +17,10 @@ const [IN_ALL, IN_FEW] = ['bench-in-all', 'bench-in-few'];
 const TARGET_PROJECTS = 1000;
 
 /** Nearly every version is drawn anew, so projects share few answers. Each package is needed by an earlier one. */
-function inventory({ draw }: Setting, at: number) {
+function inventory({ draw }: Setting, components: number, at: number) {
   const marked = [IN_ALL, ...(at < FEW ? [IN_FEW] : [])].map((name) => purlOf('npm', name, '1.0.0'));
   const purls = [
-    ...draw.installed(COMPONENTS - 1 - marked.length).map(([name, version]) => purlOf('npm', name, version)),
+    ...draw.installed(components - 1 - marked.length).map(([name, version]) => purlOf('npm', name, version)),
     ...marked,
   ];
   const needs = (first: number, count: number) => purls.slice(first, first + count).map((_, n) => `ref-${first + n}`);
@@ -34,12 +33,12 @@ function inventory({ draw }: Setting, at: number) {
   });
 }
 
-async function upload(setting: Setting, owner: Api, from: number, to: number): Promise<number[]> {
+async function upload(setting: Setting, owner: Api, components: number, from: number, to: number): Promise<number[]> {
   const times: number[] = [];
   let next = from;
   async function client() {
     for (let at; (at = next++) < to;) {
-      const body = JSON.stringify(inventory(setting, at));
+      const body = JSON.stringify(inventory(setting, components, at));
       const startedMs = performance.now();
       const { status, body: answer } = await owner.send('PUT', `/v1/projects/project-${at}`, body);
       if (status !== 200) throw new Error(`An upload got ${status}: ${JSON.stringify(answer)}`);
@@ -133,7 +132,7 @@ async function besideChecks(setting: Setting, change: () => Promise<number>, isT
   );
 }
 
-export async function projects(setting: Setting, receiver: Receiver, count: number): Promise<void> {
+export async function projects(setting: Setting, receiver: Receiver, count: number, components: number): Promise<void> {
   const { stack, board, rounds } = setting;
   // One account with one endpoint, which is the slowest case for deliveries and for exposure.
   const owner = await stack.account('platform_starter');
@@ -159,9 +158,9 @@ export async function projects(setting: Setting, receiver: Receiver, count: numb
   let stored = 0;
   for (const size of [Math.max(FEW, Math.floor(count / 10)), count]) {
     const goal = (most: number): ['<=', number] | undefined => (size === TARGET_PROJECTS ? ['<=', most] : undefined);
-    const uploads = await upload(setting, owner, stored, size);
+    const uploads = await upload(setting, owner, components, stored, size);
     stored = size;
-    board.figure(`${size} projects of ${COMPONENTS} components: an upload, median`, median(uploads), 'ms');
+    board.figure(`${size} projects of ${components} components: an upload, median`, median(uploads), 'ms');
 
     const few = await repeated(10, () => flip(IN_FEW, FEW));
     board.figure(`  a package in ${FEW}, to their webhooks, median`, median(few), 'ms');

@@ -17,30 +17,30 @@ const LIBLZMA = 'pkg:deb/debian/liblzma5@5.6.0-0.2?distro=debian-12&upstream=xz-
 const BY_CPE = { version: '1.0.1f', context: { cpes: ['cpe:2.3:a:openssl:openssl:1.0.1f:*:*:*:*:*:*:*'] } };
 
 test.each([
-  ['pkg:npm/@acme/widget@1.0.0', 'pkg:npm/%40acme/widget@1.0.0?package-id=1', true],
-  ['pkg:npm/widget@1.0.0', 'pkg:npm/%40acme/widget@1.0.0', false],
-  ['pkg:npm/widget@1.0.0', 'pkg:pypi/widget@1.0.0', false],
-  ['pkg:npm/widget@1.0.0', 'pkg:npm/widget@1.0.0-rc.1', false],
-  ['pkg:npm/widget@1.0.0', { purl: 'pkg:npm/widget', version: '1.0.0' }, true],
-  ['pkg:npm/widget@1.0.0', { purl: 'pkg:npm/widget', version: '2.0.0' }, false],
-  ['pkg:npm/debug@4.4.2', 'pkg:npm/logger@npm:debug@4.4.2', true],
-  ['pkg:npm/widget@1.0.0', 'pkg:npm/widget@%5E1.0.0', true],
-  ['pkg:npm/widget@*', 'pkg:npm/widget@3.0.0', true],
-  ['pkg:pypi/Flask_Cors@3.0', 'pkg:pypi/flask-cors@3.0.0', true],
-  ['pkg:golang/example.com/Acme/kit@1.2.3', 'pkg:golang/example.com/acme/kit@v1.2.3', true],
-  ['pkg:deb/debian/xz-utils@5.6.0', LIBLZMA, true],
-  ['pkg:deb/liblzma5', LIBLZMA, true],
-  ['pkg:deb/debian/liblzma5@5.6', LIBLZMA, false],
-  ['pkg:deb/ubuntu/liblzma5', LIBLZMA, false],
-  ['pkg:deb/debian/liblzma5?distro=bookworm', LIBLZMA, true],
-  ['pkg:deb/debian/liblzma5?distro=debian-11', LIBLZMA, false],
-  ['pkg:rpm/fedora/xz@5.6.0-2.fc40', 'pkg:rpm/fedora/xz@1:5.6.0-2.fc40', true],
-  ['pkg:generic/openssl@1.0.1f', BY_CPE, true],
-  ['pkg:github/acme/action@v4', 'pkg:github/Acme/Action@v4', true],
+  ['pkg:npm/@acme/widget@1.0.0', 'pkg:npm/%40acme/widget@1.0.0?package-id=1', 'yes'],
+  ['pkg:npm/widget@1.0.0', 'pkg:npm/%40acme/widget@1.0.0', 'no'],
+  ['pkg:npm/widget@1.0.0', 'pkg:pypi/widget@1.0.0', 'no'],
+  ['pkg:npm/widget@1.0.0', 'pkg:npm/widget@1.0.0-rc.1', 'no'],
+  ['pkg:npm/widget@1.0.0', { purl: 'pkg:npm/widget', version: '1.0.0' }, 'yes'],
+  ['pkg:npm/widget@1.0.0', { purl: 'pkg:npm/widget', version: '2.0.0' }, 'no'],
+  ['pkg:npm/debug@4.4.2', 'pkg:npm/logger@npm:debug@4.4.2', 'yes'],
+  ['pkg:npm/widget@1.0.0', 'pkg:npm/widget@%5E1.0.0', 'maybe'],
+  ['pkg:npm/widget@*', 'pkg:npm/widget@3.0.0', 'yes'],
+  ['pkg:pypi/Flask_Cors@3.0', 'pkg:pypi/flask-cors@3.0.0', 'yes'],
+  ['pkg:golang/example.com/Acme/kit@1.2.3', 'pkg:golang/example.com/acme/kit@v1.2.3', 'yes'],
+  ['pkg:deb/debian/xz-utils@5.6.0', LIBLZMA, 'yes'],
+  ['pkg:deb/liblzma5', LIBLZMA, 'yes'],
+  ['pkg:deb/debian/liblzma5@5.6', LIBLZMA, 'no'],
+  ['pkg:deb/ubuntu/liblzma5', LIBLZMA, 'no'],
+  ['pkg:deb/debian/liblzma5?distro=bookworm', LIBLZMA, 'yes'],
+  ['pkg:deb/debian/liblzma5?distro=debian-11', LIBLZMA, 'no'],
+  ['pkg:rpm/fedora/xz@5.6.0-2.fc40', 'pkg:rpm/fedora/xz@1:5.6.0-2.fc40', 'yes'],
+  ['pkg:generic/openssl@1.0.1f', BY_CPE, 'yes'],
+  ['pkg:github/acme/action@v4', 'pkg:github/Acme/Action@v4', 'yes'],
 ])('%s finds %j: %s', (sought, held, expected) => {
   const { key, finds } = readSought(sought);
   expect(finds(component(held))).toBe(expected);
-  if (expected) expect(identitiesOf(component(held)).map((identity) => identity.key)).toContain(key);
+  if (expected !== 'no') expect(identitiesOf(component(held)).map((identity) => identity.key)).toContain(key);
 });
 
 test.each([
@@ -52,7 +52,7 @@ test.each([BY_CPE, { purl: 'pkg:npm/widget', version: '1.0.0' }, LIBLZMA])(
   'the purl that is shown for %j finds it',
   (held) => {
     const purl = purlOfPlan(planAll(component(held)));
-    expect([purl.includes('@'), readSought(purl).finds(component(held))]).toEqual([true, true]);
+    expect([purl.includes('@'), readSought(purl).finds(component(held))]).toEqual([true, 'yes']);
   },
 );
 

@@ -75,18 +75,23 @@ export function purlOfPlan({ row: { purl, version }, question }: Plan): string |
 
 const loose = (version: string) => version.toLowerCase().replace(/^(\d+:|v)(?=\d)/, '');
 
-/** A held version that cannot be read may be the one. Outside registries, 5.6.0 finds a revision of it such as 5.6.0-2. */
-function mayBeAt({ version: held, ecosystem }: Identity, sought: string): boolean {
-  if (sought === '' || held === '') return true;
-  if (!ecosystem)
-    return loose(held).startsWith(loose(sought)) && /^($|[-+~])/.test(loose(held).slice(loose(sought).length));
-  const { scheme } = ECOSYSTEMS[ecosystem];
-  return [null, scheme.parse(sought)].includes(scheme.parse(held));
+/** `maybe` is for a component whose version is missing or cannot be read. */
+export type Match = 'yes' | 'maybe' | 'no';
+
+/** Outside registries, 5.6.0 finds a revision of it such as 5.6.0-2. */
+function isAt({ version: held, ecosystem }: Identity, sought: string): Match {
+  if (sought === '') return 'yes';
+  const scheme = ecosystem && ECOSYSTEMS[ecosystem].scheme;
+  if (held === '' || scheme?.parse(held) === null) return 'maybe';
+  const isSame = scheme
+    ? scheme.parse(held) === scheme.parse(sought)
+    : loose(held).startsWith(loose(sought)) && /^($|[-+~])/.test(loose(held).slice(loose(sought).length));
+  return isSame ? 'yes' : 'no';
 }
 
-export interface Sought {
+interface Sought {
   key: string;
-  finds: (component: Component) => boolean;
+  finds: (component: Component) => Match;
 }
 
 /** A purl that could only ever find nothing gives a problem, since an empty answer would read as "not exposed". */
@@ -103,7 +108,12 @@ export function readSought(text: string): Sought | { problem: string } {
   }
   const agrees = (held: Identity, part: 'vendor' | 'release') =>
     !held[part] || !sought[part] || held[part] === sought[part];
-  const isIt = (held: Identity) =>
-    held.key === key && agrees(held, 'vendor') && agrees(held, 'release') && mayBeAt(held, version);
-  return { key, finds: (component) => identitiesOf(component).some(isIt) };
+  const isIt = (held: Identity) => held.key === key && agrees(held, 'vendor') && agrees(held, 'release');
+  function finds(component: Component): Match {
+    const matches = identitiesOf(component)
+      .filter(isIt)
+      .map((held) => isAt(held, version));
+    return matches.includes('yes') ? 'yes' : matches.includes('maybe') ? 'maybe' : 'no';
+  }
+  return { key, finds };
 }

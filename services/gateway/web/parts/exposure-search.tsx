@@ -39,7 +39,7 @@ function Holders({ question, first }: { question: Question; first: Exposure }) {
   const { pages, more } = usePages(first, (cursor) => ask(question, cursor));
   const rows = pages.flatMap(({ projects }) => projects);
   const holders = new Set(rows.map(({ project }) => project)).size;
-  const sought = question.kind === 'purl' ? question.text : `a version that ${question.text} may affect`;
+  const sought = question.kind === 'purl' ? question.text : `a version that ${question.text} affects`;
   const have = holders === 1 ? 'holds or has held' : 'hold or have held';
   return (
     <>
@@ -67,7 +67,15 @@ function Holders({ question, first }: { question: Question; first: Exposure }) {
                 </strong>
               ),
             },
-            { title: 'Package', cell: ({ purl }) => <code>{purl}</code> },
+            {
+              title: 'Package',
+              cell: ({ purl, uncertain }) => (
+                <>
+                  <code>{purl}</code>
+                  {uncertain && <span class="muted"> may be it: its version cannot be judged</span>}
+                </>
+              ),
+            },
             { title: 'Since', cell: ({ since }) => <Moment time={since} /> },
             {
               title: 'Until',

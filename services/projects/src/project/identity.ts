@@ -17,6 +17,11 @@ const holdingId = (parts: unknown[]) => hash('sha256', JSON.stringify(parts), 'b
 export const labelOf = ({ purl, component: { name, version } }: Holding) =>
   purl ?? (version ? `${name}@${version}` : name);
 
+export function byLabel(a: Holding, b: Holding): number {
+  const [first, second] = [`${labelOf(a)} ${a.id}`, `${labelOf(b)} ${b.id}`];
+  return Number(first > second) - Number(first < second);
+}
+
 function holdingOf({ locations, context, ...named }: Upload['components'][number]): Holding {
   // Some generators make up new references each time.
   const component = {

@@ -2,7 +2,7 @@
 import { CONTEXT_PROPERTY } from '@assay/api';
 import type { Sql } from '@assay/event-store';
 import type { Holding } from '../project/events.ts';
-import { labelOf } from '../project/identity.ts';
+import { byLabel } from '../project/identity.ts';
 
 const orNothing = <Item>(items: Item[]) => (items.length > 0 ? items : undefined);
 const property = (name: string, value: string | null | undefined) => (value ? [{ name, value }] : []);
@@ -35,14 +35,10 @@ export async function exportProject(sql: Sql, id: string): Promise<Uint8Array> {
       'SELECT name, commit, uploaded_at FROM projects WHERE id = $1',
       [id],
     ),
-    sql.query<{ holding: string }>('SELECT holding FROM holdings WHERE project_id = $1 AND until IS NULL ORDER BY id', [
-      id,
-    ]),
+    sql.query<{ holding: string }>('SELECT holding FROM holdings WHERE project_id = $1 AND until IS NULL', [id]),
   ]);
   if (!project) return new Uint8Array();
-  const holdings = rows
-    .map(({ holding }) => JSON.parse(holding) as Holding)
-    .sort((a, b) => Number(labelOf(a) > labelOf(b)) - Number(labelOf(a) < labelOf(b)));
+  const holdings = rows.map(({ holding }) => JSON.parse(holding) as Holding).sort(byLabel);
   const root = holdings.find(({ component }) => component.context?.root);
   return Buffer.from(
     JSON.stringify({

@@ -2,7 +2,7 @@
 import { CVE_ID, MAX_PAST_COMPONENTS, type AdvisoryRecord, type Exposure, type ExposureQuery } from '@assay/api';
 import type { Bus } from '@assay/bus';
 import { riskQuery } from '@assay/contracts';
-import { distroSubject, findProduct, isDistro, packageSubject, planAll, readSought } from '@assay/domain';
+import { distroSubject, findProduct, isDistro, packageSubject, planAll, readSought, type Match } from '@assay/domain';
 import type { Sql } from '@assay/event-store';
 import { pacer } from '@assay/runtime';
 import { ask } from '../evaluation/ask.ts';
@@ -17,7 +17,8 @@ const UNDER_KEYS = `
 
 interface Search {
   keys: string[];
-  among: (holdings: Holding[]) => Holding[] | Promise<Holding[]>;
+  /** Whether each holding is what is sought. */
+  among: (holdings: Holding[]) => Match[] | Promise<Match[]>;
 }
 
 function subjectsOf({ product, ecosystem, release = '' }: AdvisoryRecord['affected'][number]): string[] {
@@ -37,17 +38,13 @@ async function byAdvisory(bus: Pick<Bus, 'request'>, id: string): Promise<Search
   const ids = new Set([id, ...others].map((each) => each.toLowerCase()));
 
   async function among(holdings: Holding[]) {
-    const planned = holdings.map((holding) => ({ holding, plan: planAll(holding.component) }));
-    const answers = await ask(
-      bus,
-      planned.map(({ plan }) => plan),
-      { pace: pacer(), explained: false },
-    );
-    return planned.flatMap(({ holding, plan }) => {
+    const plans = holdings.map(({ component }) => planAll(component));
+    const answers = await ask(bus, plans, { pace: pacer(), explained: false });
+    return plans.map((plan): Match => {
       const { result, records } = answers.of(plan);
-      const found = [...(result?.cve_ids ?? []), ...(result?.advisory_ids ?? []), ...records];
-      // A version that cannot be judged may be affected.
-      return !result?.supported || found.some((each) => ids.has(each.toLowerCase())) ? holding : [];
+      const has = (found: string[] = []) => found.some((each) => ids.has(each.toLowerCase()));
+      if (has(result?.cve_ids) || has(result?.advisory_ids) || has(records)) return 'yes';
+      return !result?.supported || has(result.unconfirmed_cve_ids) ? 'maybe' : 'no';
     });
   }
   return { keys: subjects.map((subject) => subject.toLowerCase()), among };
@@ -67,7 +64,7 @@ export async function findExposure(sql: Sql, bus: Pick<Bus, 'request'>, query: E
   const sought = advisory === undefined ? readSought(purl) : undefined;
   if (sought && 'problem' in sought) return { refused: 'bad_purl' as const, reason: sought.problem };
   const search: Search | undefined = sought
-    ? { keys: [sought.key], among: (holdings) => holdings.filter(({ component }) => sought.finds(component)) }
+    ? { keys: [sought.key], among: (holdings) => holdings.map(({ component }) => sought.finds(component)) }
     : await byAdvisory(bus, advisory ?? '');
   if (!search) return { refused: 'unknown_advisory' as const };
 
@@ -77,21 +74,27 @@ export async function findExposure(sql: Sql, bus: Pick<Bus, 'request'>, query: E
     `SELECT (SELECT holding FROM holdings WHERE ctid = one.place) FROM (SELECT DISTINCT ON (id) place FROM (${UNDER_KEYS}) held) one`,
     under,
   );
-  const matching = await search.among(distinct.map(({ holding }) => JSON.parse(holding) as Holding));
-  const purls = new Map(matching.map((holding) => [holding.id, labelOf(holding)]));
+  const holdings = distinct.map(({ holding }) => JSON.parse(holding) as Holding);
+  const matches = await search.among(holdings);
+  const found = new Map(
+    holdings.flatMap((holding, at) =>
+      matches[at] === 'no' ? [] : [[holding.id, { purl: labelOf(holding), match: matches[at] }]],
+    ),
+  );
   const [rows, complete_since] = await Promise.all([
     sql.query<{ id: string; name: string; since: Date; until: Date | null }>(
       `SELECT id, name, since, until FROM (${UNDER_KEYS}) held WHERE id = ANY($3) ORDER BY until DESC, name, id LIMIT $4 OFFSET $5`,
-      [...under, [...purls.keys()], limit + 1, cursor],
+      [...under, [...found.keys()], limit + 1, cursor],
     ),
     completeSince(sql, account_id),
   ]);
   return {
     projects: rows.slice(0, limit).map(({ id, name, since, until }) => ({
       project: name,
-      purl: purls.get(id) ?? '',
+      purl: found.get(id)?.purl ?? '',
       since: since.toISOString(),
       until: until?.toISOString() ?? null,
+      uncertain: found.get(id)?.match === 'maybe' || undefined,
     })),
     complete_since,
     next_cursor: rows.length > limit ? String(Number(cursor) + limit) : null,

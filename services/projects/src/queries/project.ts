@@ -5,6 +5,7 @@ import type { ProjectTerms } from '@assay/policy';
 import type { Standing } from '../evaluation/follow.ts';
 import { SCHEDULED } from '../evaluation/schedule.ts';
 import type { Finding, Holding } from '../project/events.ts';
+import { byLabel } from '../project/identity.ts';
 import { SUMMARY, summaryOf, type SummaryRow } from './summary.ts';
 
 /** Every finding of a package repeats its places, so it shows only as many as fit in this. */
@@ -31,7 +32,6 @@ export async function readProject(
   { limit, cursor = '0' }: Page,
   standing: Standing,
 ): Promise<Project | typeof NOT_FOUND> {
-  const page = [id, limit, Number(cursor)];
   const [[row], findingRows, unjudged] = await Promise.all([
     sql.query<SummaryRow & { terms: string }>(`SELECT ${SUMMARY}, terms FROM ${SCHEDULED} WHERE p.id = $2`, [
       new Date(),
@@ -39,11 +39,11 @@ export async function readProject(
     ]),
     sql.query<{ finding: string }>(
       'SELECT finding FROM findings WHERE project_id = $1 ORDER BY rank, holding, id LIMIT $2 OFFSET $3',
-      page,
+      [id, limit, Number(cursor)],
     ),
     sql.query<{ holding: string; unjudged: string }>(
-      'SELECT holding, unjudged FROM holdings WHERE project_id = $1 AND until IS NULL AND unjudged IS NOT NULL ORDER BY id LIMIT $2 OFFSET $3',
-      page,
+      'SELECT holding, unjudged FROM holdings WHERE project_id = $1 AND until IS NULL AND unjudged IS NOT NULL',
+      [id],
     ),
   ]);
   if (!row) return NOT_FOUND;
@@ -66,11 +66,14 @@ export async function readProject(
       location_count: 0,
       ...places.get(holding),
     })),
-    not_judged: unjudged.map((each) => {
-      const holding = JSON.parse(each.holding) as Holding;
-      const { name, version } = holding.component;
-      return { purl: holding.purl, name, version, reason: JSON.parse(each.unjudged) as string, ...placesOf(holding) };
-    }),
+    not_judged: unjudged
+      .map((each) => ({ holding: JSON.parse(each.holding) as Holding, reason: JSON.parse(each.unjudged) as string }))
+      .sort((a, b) => byLabel(a.holding, b.holding))
+      .slice(Number(cursor), next)
+      .map(({ holding, reason }) => {
+        const { name, version } = holding.component;
+        return { purl: holding.purl, name, version, reason, ...placesOf(holding) };
+      }),
     next_cursor: next < Math.max(row.counts.findings, row.counts.unknown) ? String(next) : null,
   };
 }
