@@ -1,12 +1,11 @@
 // The rows about projects in the table of endpoints.
 import { z } from 'zod';
 import type { Endpoint } from './endpoint.ts';
+import { Exposure, ExposureQuery } from './exposure.ts';
+import { HistoryPage, HistoryQuery } from './project-changes.ts';
+import { ScanUpload, StoredProject, StoredScan } from './project-upload.ts';
 import {
   Commit,
-  Exposure,
-  ExposureQuery,
-  HistoryPage,
-  HistoryQuery,
   InventoryDocument,
   NO_SUCH_PROJECT,
   Project,
@@ -14,9 +13,6 @@ import {
   ProjectName,
   ProjectPage,
   ProjectQuery,
-  ScanUpload,
-  StoredProject,
-  StoredScan,
 } from './projects.ts';
 import { SBOM_UPLOAD } from './sbom.ts';
 
@@ -112,7 +108,10 @@ export const PROJECT_ENDPOINTS = {
     path: '/v1/exposure',
     query: ExposureQuery,
     ok: { status: 200, schema: Exposure },
-    errors: { 404: 'No live record has the advisory id.', 422: 'A parameter is missing, repeated or malformed.' },
+    errors: {
+      404: 'No live record with the advisory id names a package or a product.',
+      422: 'A parameter is missing, repeated or malformed.',
+    },
     summary: 'Which projects hold a package, or ever did',
     description: 'By a package URL, or by an advisory. Exceptions do not hide a project here.',
   },

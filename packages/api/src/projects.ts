@@ -1,11 +1,7 @@
 import { z } from 'zod';
-import { ADVISORY_ID } from './advisory.ts';
 import { CheckResult, RiskState, Severity, Verdict } from './check.ts';
 import { AnyEcosystem, Name, Timestamp } from './names.ts';
 import { Cursor, pageSize } from './paging.ts';
-import { ComponentContext, SbomResponse } from './sbom.ts';
-import { PurlText } from './subject.ts';
-import { CLEARED_EVENT, EXPOSED_EVENT } from './webhook-events.ts';
 
 export const MAX_PROJECT_BYTES = 16 * 1024 * 1024;
 export const MAX_PROJECT_COMPONENTS = 20_000;
@@ -30,49 +26,7 @@ export const ProjectLocation = z.object({
 });
 export type ProjectLocation = z.infer<typeof ProjectLocation>;
 
-const PolicyDocument = z.looseObject({}).describe('A policy, with the fields of assay.yaml.');
-const Locations = z.array(ProjectLocation.extend({ ref: z.string().optional() })).default([]);
-
-/** What `assay scan` has read. Only VEX statements refer to a file's `projects` and `serial`, or to a `ref`. */
-export const ScanUpload = z
-  .object({
-    components: z.array(
-      z.object({
-        purl: z.string().nullable(),
-        name: z.string(),
-        version: z.string(),
-        context: ComponentContext.optional(),
-        locations: Locations,
-      }),
-    ),
-    unchecked: z
-      .array(z.object({ name: z.string(), reason: z.string(), locations: Locations }))
-      .default([])
-      .describe('What cannot be looked up. It is not billed, and counts as unknown.'),
-    files: z
-      .array(
-        z.object({
-          path: z.string(),
-          format: z.string(),
-          projects: z
-            .array(
-              z
-                .object({ name: z.string(), version: z.string(), purl: z.string(), ref: z.string() })
-                .partial()
-                .required({ name: true }),
-            )
-            .default([]),
-          serial: z.string().optional(),
-        }),
-      )
-      .default([]),
-    policy: PolicyDocument.optional(),
-    vex: z.array(z.looseObject({})).default([]).describe('VEX statements, as `assay scan` has read them.'),
-    commit: Commit.optional(),
-  })
-  .describe('The packages of a scan, with their places and its policy.');
-export type ScanUpload = z.infer<typeof ScanUpload>;
-
+export const PolicyDocument = z.looseObject({}).describe('A policy, with the fields of assay.yaml.');
 export const ProjectCounts = z.object({
   components: z.int().describe('Each distinct one once. The next four add up to it.'),
   block: z.int(),
@@ -165,10 +119,6 @@ export const Project = z.object({
 });
 export type Project = z.infer<typeof Project>;
 
-export const StoredProject = Project.extend({ billed_calls: z.int() });
-
-export const StoredScan = SbomResponse.extend({ project: ProjectSummary });
-
 export const ProjectQuery = z.object({ limit: pageSize(5000, 5000), cursor: Cursor.optional() });
 
 export const ProjectListQuery = z.object({
@@ -185,100 +135,4 @@ export const ProjectPage = z.object({
 });
 export type ProjectPage = z.infer<typeof ProjectPage>;
 
-export const ChangeCause = z
-  .enum(['upload', 'risk', 'expiry', 'reconciliation', 'test'])
-  .describe('`risk` is a compromise, a retraction, an advisory or KEV. `reconciliation` is the periodic evaluation.');
-export type ChangeCause = z.infer<typeof ChangeCause>;
-
-/** A long list is cut, and `count` is its whole length. */
-const some = <Item extends z.ZodType>(item: Item) => z.object({ count: z.int(), items: z.array(item) });
-
-export const HistoryEntry = z.object({
-  at: Timestamp,
-  type: z.enum(['uploaded', 'findings_changed', 'exception_expired']),
-  commit: z.string().nullable().optional().describe('This and the next four are for `uploaded`.'),
-  components: z.int().optional(),
-  added: some(z.string()).optional(),
-  removed: some(z.string()).optional(),
-  policy_changed: z.boolean().optional(),
-  cause: ChangeCause.optional().describe('This and the next four are for `findings_changed`.'),
-  verdict: Verdict.optional().describe("The project's, after the change."),
-  came: some(BriefFinding).optional(),
-  went: some(BriefFinding).optional(),
-  changed: some(BriefFinding).optional().describe('Findings that stayed, with another verdict or acceptance.'),
-  exception: z
-    .object({
-      id: z.string(),
-      package: z.string().optional(),
-      version: z.string().optional(),
-      reason: z.string(),
-      expires: z.string(),
-    })
-    .optional()
-    .describe('For `exception_expired`.'),
-});
-export type HistoryEntry = z.infer<typeof HistoryEntry>;
-
-export const HistoryQuery = z.object({ limit: pageSize(100, 50), cursor: Cursor.optional() });
-
-const CompleteSince = Timestamp.nullable().describe(
-  'Null unless older history has been dropped. Then, since when it is whole.',
-);
-
-export const HistoryPage = z.object({
-  history: z.array(HistoryEntry).describe('Newest first.'),
-  complete_since: CompleteSince,
-  next_cursor: z.string().nullable(),
-});
-export type HistoryPage = z.infer<typeof HistoryPage>;
-
-export const ExposureQuery = z
-  .object({
-    purl: PurlText.optional().describe('A package URL. Without a version, it means any. Give this or `advisory`.'),
-    advisory: z
-      .string()
-      .trim()
-      .regex(ADVISORY_ID, 'must be an id such as CVE-2021-44228 or GHSA-jfh8-c2jp-5v3q')
-      .optional()
-      .describe('Any id of a flaw or of malware.'),
-    limit: pageSize(10_000, 10_000),
-    cursor: Cursor.optional(),
-  })
-  .refine(({ purl, advisory }) => (purl === undefined) !== (advisory === undefined), {
-    path: ['purl'],
-    error: 'or advisory is required, and not both',
-  });
-export type ExposureQuery = z.infer<typeof ExposureQuery>;
-
-export const Exposure = z.object({
-  projects: z
-    .array(
-      z.object({
-        project: z.string(),
-        purl: z.string().describe('As the inventory has it.'),
-        since: Timestamp,
-        until: Timestamp.nullable().describe('Null while the project still holds it.'),
-        uncertain: z
-          .literal(true)
-          .optional()
-          .describe('Present when its version cannot be judged, so that it only may be the one.'),
-      }),
-    )
-    .describe('Those that still hold it come first.'),
-  complete_since: CompleteSince,
-  next_cursor: z.string().nullable(),
-});
-export type Exposure = z.infer<typeof Exposure>;
-
 export const InventoryDocument = z.looseObject({}).describe('A CycloneDX 1.6 document.');
-
-export const ProjectPayload = z.object({
-  event: z.enum([EXPOSED_EVENT, CLEARED_EVENT]),
-  project: z.string(),
-  findings: z.array(BriefFinding).describe('Those that have begun, or have ceased, to block.'),
-  verdict: Verdict.describe("The project's, after the change. Other findings may still block it."),
-  cause: ChangeCause,
-  commit: z.string().nullable(),
-  at: Timestamp,
-});
-export type ProjectPayload = z.infer<typeof ProjectPayload>;

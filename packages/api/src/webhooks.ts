@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { ALL_ECOSYSTEMS } from './ecosystems.ts';
 import { EcosystemId, EcosystemName, Timestamp } from './names.ts';
 import { pageSize } from './paging.ts';
-import { ProjectPayload } from './projects.ts';
+import { ProjectPayload } from './project-changes.ts';
 import { CLEARED_EVENT, EXPOSED_EVENT, RETRACTION_EVENT, WEBHOOK_EVENT } from './webhook-events.ts';
 
 export const MAX_SUBSCRIPTIONS = 5;

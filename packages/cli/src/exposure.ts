@@ -1,12 +1,13 @@
 // `assay exposure`: which projects hold a package, or ever did.
 import { ADVISORY_ID, type Exposure } from '@assay/api';
 import { show, table } from '@assay/terminal';
+import { printable } from '@assay/text';
 import type { Command } from 'commander';
 import { isPurl } from './check.ts';
 import { counted } from './report/words.ts';
 import { connect } from './server.ts';
 
-function describe({ projects, complete_since }: Exposure): string {
+function describe({ projects, note, complete_since }: Exposure): string {
   const holders = new Set(projects.filter(({ until }) => until === null).map(({ project }) => project));
   const former = new Set(projects.map(({ project }) => project).filter((project) => !holders.has(project)));
   const rows = projects.map(({ project, purl, since, until, uncertain }) => [
@@ -19,6 +20,7 @@ function describe({ projects, complete_since }: Exposure): string {
     rows.length > 0
       ? `${table(['PROJECT', 'PACKAGE', 'SINCE', 'UNTIL'], rows)}\n\nHeld by ${counted(holders.size, 'project')} now, and by ${former.size} more in the past.`
       : 'No stored project holds it, or has held it.',
+    ...(note ? [printable(note)] : []),
     ...(complete_since ? [`Some inventories from before ${complete_since} are no longer kept.`] : []),
   ].join('\n');
 }

@@ -215,6 +215,18 @@ test('exposure finds present and past holders, by any spelling and by an advisor
   expect(await holders({ purl: 'pkg:pypi/py.yaml@5.3.0' })).toEqual([['old', '5.3', null]]);
   expect(await holders({ advisory: 'cve-2021-44228' })).toEqual([['new', '2.14.1', null]]);
   expect((await shop.get('/v1/exposure?advisory=PIPE-1')).status).toBe(404);
+  const debian = osvRecord('CVE-2032-0002', 'Debian:12/tool', ['introduced 0 fixed 2.0-1']);
+  await stack.cli('feeds', 'import', await writeFeeds({ 'osv/Debian/all.zip': [debian] }));
+  await shop.put(
+    'image',
+    ['1.0-1?distro=debian-12', '2.0-1?distro=debian-12', '3.0-1'].map((rest) => `pkg:deb/debian/tool@${rest}`),
+  );
+  const { projects, note } = await shop.exposure({ advisory: debian.id });
+  expect(projects.map(({ purl, uncertain }) => `${purl.split('@')[1]} ${uncertain}`).sort()).toEqual([
+    '1.0-1?distro=debian-12 undefined',
+    '3.0-1 true',
+  ]);
+  expect(note).toContain('1 project has components that cannot be judged');
   await report('confirmed', '@acme/widget', ['1.0.0'], { osv_id: 'PIPE-1' });
   await drained();
   expect(await holders({ advisory: 'pipe-1' })).toEqual(atFirst);

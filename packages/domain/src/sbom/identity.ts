@@ -29,11 +29,13 @@ const ofProduct = (name: string, version: string) => ({
   version: exact(version),
 });
 
+export const installedKey = (purlType: string, name: string) => `${purlType}:${name.toLowerCase()}`;
+
 /** A package of a distribution is also the source package that it was built from. */
 function ofInstalled(purl: Purl, version: string): Identity[] {
   const { distro, release, source } = readDistroPurl(purl, version) ?? {};
   return [{ name: purl.name, version }, ...(source ? [source] : [])].map((built) => ({
-    key: `${purl.type}:${built.name.toLowerCase()}`,
+    key: installedKey(purl.type, built.name),
     version: exact(built.version),
     vendor: distro ?? purl.namespace?.toLowerCase(),
     release,

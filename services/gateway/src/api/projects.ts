@@ -111,7 +111,7 @@ export function projectHandlers(bus: Bus, meter: Meter): Handlers<Ids> {
       if (reply.refused === 'bad_purl') throw new Refusal(422, `purl ${reply.reason}.`);
       throw new Refusal(
         404,
-        `${query.advisory} is not in the database, so Assay cannot say whom it affects. Ask by purl.`,
+        `${query.advisory} is not in the database or names no package, so Assay cannot say whom it affects. Ask by purl.`,
       );
     },
   };

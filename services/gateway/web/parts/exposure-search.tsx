@@ -48,6 +48,7 @@ function Holders({ question, first }: { question: Question; first: Exposure }) {
           ? `No project ${first.complete_since ? 'holds' : 'holds or has held'} ${sought}.`
           : `${more.next ? 'At least ' : ''}${counted(holders, 'project')} ${have} ${sought}.`}
       </p>
+      {first.note && <Notice tone="warn">{first.note}</Notice>}
       {first.complete_since && (
         <Notice tone="warn">
           This answer is complete only since <Moment time={first.complete_since} />. Packages that were removed before

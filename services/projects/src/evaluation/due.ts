@@ -1,7 +1,7 @@
 // The hot path: evaluates the holdings that changes have queued, for many projects at a time.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database, Sql } from '@assay/event-store';
-import { IDLE, Unavailable, type Loop, type Service } from '@assay/runtime';
+import { IDLE, type Loop, type Service } from '@assay/runtime';
 import { evaluate, holdingLocks, type Evaluating } from './evaluate.ts';
 import { dueRows, holdingsIn, postpone } from './schedule.ts';
 
@@ -74,7 +74,7 @@ export function evaluateDue(
     } catch (error) {
       // Batches shrink until the project that is at fault, if there is one, fails alone.
       limit = Math.ceil(Math.min(limit, batch.length || limit) / 4);
-      if (batch.length === 1 && batch[0]) await postpone(db, batch[0].id, error instanceof Unavailable ? 2 : 30);
+      if (batch.length === 1 && batch[0]) await postpone(db, batch[0].id, error);
       throw error;
     }
     limit = Math.min(MAX_PROJECTS, limit * 4);

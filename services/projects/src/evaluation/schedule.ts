@@ -1,5 +1,6 @@
 // What is waiting to be evaluated, in SQL. `p` is a row of projects, `s` of schedule, and `c` the cursor.
 import type { Sql } from '@assay/event-store';
+import { Unavailable } from '@assay/runtime';
 
 export const SCHEDULED = 'projects p JOIN schedule s ON s.project_id = p.id CROSS JOIN risk_cursor c';
 
@@ -29,8 +30,8 @@ export const dueRows = (sql: Sql, projectIds: string[]) =>
 export const holdingsIn = (rows: Due[]) => [...new Set(rows.flatMap(({ holdings }) => holdings))];
 
 /** So that a project which cannot be evaluated holds up no other. */
-export const postpone = (sql: Sql, projectId: string, seconds: number) =>
+export const postpone = (sql: Sql, projectId: string, error: unknown) =>
   sql.query('UPDATE schedule SET retry_at = now() + make_interval(secs => $2) WHERE project_id = $1', [
     projectId,
-    seconds,
+    error instanceof Unavailable ? 2 : 30,
   ]);

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ChangeCause } from '@assay/api';
 import type { Database, Sql } from '@assay/event-store';
-import { IDLE, Unavailable, type Loop, type Service } from '@assay/runtime';
+import { IDLE, type Loop, type Service } from '@assay/runtime';
 import { evaluate, holdingLocks, type Evaluating } from './evaluate.ts';
 import { dueRows, hasExpiry, holdingsIn, IS_OUTDATED, postpone, SCHEDULED, wholeDueAt } from './schedule.ts';
 
@@ -47,7 +47,7 @@ export function reconcile(service: Service, db: Database, evaluating: Evaluating
       );
       if (next) await evaluateWhole(sql, evaluating, next);
     }).catch(async (error: unknown) => {
-      if (next) await postpone(db, next.id, error instanceof Unavailable ? 2 : 30);
+      if (next) await postpone(db, next.id, error);
       throw error;
     });
     if (!next) {

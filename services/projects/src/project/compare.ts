@@ -20,13 +20,16 @@ export function counterpartIn(findings: Finding[]): (finding: Unstamped) => Find
     // Two CVEs may share an advisory, and stay two flaws.
     for (const id of aliasesOf(finding)) if (id !== finding.id) byAlias.set(keyOf(finding, id), finding);
   }
-  return (finding) =>
-    findings.length === 0
-      ? undefined
-      : ([finding.id, ...aliasesOf(finding)].reduce<Finding | undefined>(
-          (found, id) => found ?? byId.get(keyOf(finding, id)),
-          undefined,
-        ) ?? byAlias.get(keyOf(finding, finding.id)));
+  return (finding) => {
+    const key = keyOf(finding, finding.id);
+    return (
+      byId.get(key) ??
+      byAlias.get(key) ??
+      aliasesOf(finding)
+        .map((id) => byId.get(keyOf(finding, id)))
+        .find(Boolean)
+    );
+  };
 }
 
 function missingFrom(others: Finding[], findings: Finding[]): Finding[] {

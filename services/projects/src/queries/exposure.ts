@@ -2,7 +2,17 @@
 import { CVE_ID, MAX_PAST_COMPONENTS, type AdvisoryRecord, type Exposure, type ExposureQuery } from '@assay/api';
 import type { Bus } from '@assay/bus';
 import { riskQuery } from '@assay/contracts';
-import { distroSubject, findProduct, isDistro, packageSubject, planAll, readSought, type Match } from '@assay/domain';
+import {
+  DISTROS,
+  distroSubject,
+  findProduct,
+  installedKey,
+  isDistro,
+  packageSubject,
+  planAll,
+  readSought,
+  type Match,
+} from '@assay/domain';
 import type { Sql } from '@assay/event-store';
 import { pacer } from '@assay/runtime';
 import { ask } from '../evaluation/ask.ts';
@@ -21,16 +31,21 @@ interface Search {
   among: (holdings: Holding[]) => Match[] | Promise<Match[]>;
 }
 
-function subjectsOf({ product, ecosystem, release = '' }: AdvisoryRecord['affected'][number]): string[] {
+/** A package of a distribution is also looked for by its name alone, since its purl may name no release. */
+function keysOf({ product, ecosystem, release = '' }: AdvisoryRecord['affected'][number]): string[] {
   if (ecosystem === null) return findProduct(product)?.subjects ?? [];
-  return [isDistro(ecosystem) ? distroSubject(ecosystem, release, product) : packageSubject(ecosystem, product)];
+  if (!isDistro(ecosystem)) return [packageSubject(ecosystem, product)];
+  return [
+    distroSubject(ecosystem, release, product),
+    ...DISTROS[ecosystem].purlTypes.map((type) => installedKey(type, product)),
+  ];
 }
 
 /** Past holdings were never evaluated against a later advisory, so each version is checked now. */
 async function byAdvisory(bus: Pick<Bus, 'request'>, id: string): Promise<Search | undefined> {
   const record = await bus.request(riskQuery.advisory, { id });
-  const subjects = record ? record.affected.flatMap(subjectsOf) : await bus.request(riskQuery.claimedUnder, { id });
-  if (!record && subjects.length === 0) return undefined;
+  const subjects = record ? record.affected.flatMap(keysOf) : await bus.request(riskQuery.claimedUnder, { id });
+  if (subjects.length === 0) return undefined;
   // One advisory may have two CVEs, and they stay two flaws.
   const others = [...(record?.aliases ?? []), ...(record?.cve_ids ?? [])].filter(
     (other) => !(CVE_ID.test(id.toUpperCase()) && CVE_ID.test(other)),
@@ -59,6 +74,15 @@ async function completeSince(sql: Sql, accountId: string): Promise<string | null
   return row?.since?.toISOString() ?? null;
 }
 
+async function noteOnUnjudged(sql: Sql, accountId: string): Promise<string | undefined> {
+  const [{ count } = { count: 0 }] = await sql.query<{ count: number }>(
+    `SELECT count(*) FROM projects WHERE account_id = $1 AND (counts ->> 'unknown')::int > 0`,
+    [accountId],
+  );
+  if (count === 0) return undefined;
+  return `${count === 1 ? '1 project has' : `${count} projects have`} components that cannot be judged, and those may be affected too. Ask by purl to find one.`;
+}
+
 export async function findExposure(sql: Sql, bus: Pick<Bus, 'request'>, query: ExposureQuery & { account_id: string }) {
   const { account_id, purl = '', advisory, limit, cursor = '0' } = query;
   const sought = advisory === undefined ? readSought(purl) : undefined;
@@ -81,12 +105,13 @@ export async function findExposure(sql: Sql, bus: Pick<Bus, 'request'>, query: E
       matches[at] === 'no' ? [] : [[holding.id, { purl: labelOf(holding), match: matches[at] }]],
     ),
   );
-  const [rows, complete_since] = await Promise.all([
+  const [rows, complete_since, note] = await Promise.all([
     sql.query<{ id: string; name: string; since: Date; until: Date | null }>(
       `SELECT id, name, since, until FROM (${UNDER_KEYS}) held WHERE id = ANY($3) ORDER BY until DESC, name, id LIMIT $4 OFFSET $5`,
       [...under, [...found.keys()], limit + 1, cursor],
     ),
     completeSince(sql, account_id),
+    sought ? undefined : noteOnUnjudged(sql, account_id),
   ]);
   return {
     projects: rows.slice(0, limit).map(({ id, name, since, until }) => ({
@@ -96,6 +121,7 @@ export async function findExposure(sql: Sql, bus: Pick<Bus, 'request'>, query: E
       until: until?.toISOString() ?? null,
       uncertain: found.get(id)?.match === 'maybe' || undefined,
     })),
+    note,
     complete_since,
     next_cursor: rows.length > limit ? String(Number(cursor) + limit) : null,
   } satisfies Exposure;

@@ -1,7 +1,7 @@
 import { MAX_HISTORY_ENTRIES, type HistoryEntry } from '@assay/api';
 import type { Projection, Recorded, Sql } from '@assay/event-store';
-import { some } from '../project/decider.ts';
 import type { ProjectEvent } from '../project/events.ts';
+import { some } from '../project/finding-events.ts';
 import { labelOf } from '../project/identity.ts';
 import { asLines, deletingFrom, inBatches } from './batches.ts';
 

@@ -11,7 +11,7 @@ export function rateMeter(nowMs = Date.now) {
   return {
     add,
     /** In this second so far, or in the one before if that had more. */
-    perSecond(): number {
+    perSecond: (): number => {
       add(0);
       return Math.max(current, previous);
     },
