@@ -12,7 +12,7 @@ export interface Finding {
   cvss_score?: number | null;
   epss_score?: number | null;
   actively_exploited?: boolean;
-  /** Null when there is no fix, and missing when the server did not say. */
+  /** Null when there is no fix, and missing when the server did not say which it is. */
   fixed_version?: string | null;
   conditions?: FindingDetail['conditions'];
 }
@@ -30,7 +30,9 @@ function vulnerability(id: string, detail: Omit<CveDetail, 'cve_id'> | undefined
     };
   const { summary = null, risk_state, severity, cvss_score, epss_score, actively_exploited, conditions } = detail;
   // A range may end without naming a fix. The package's own `fixed_version` then lies past that end.
-  const inferred = isMinor(detail) ? null : (result.fixed_version ?? null);
+  // A fix that is itself compromised is not offered. That does not make the flaw one that nobody has fixed.
+  const isFixWithheld = result.compromised_versions !== undefined && /<(?!=)/.test(detail.matched.range);
+  const inferred = isMinor(detail) ? null : (result.fixed_version ?? (isFixWithheld ? undefined : null));
   return {
     ...{ kind: 'vulnerability', id, aliases: detail.aliases ?? [detail.matched.record], summary, risk_state },
     ...{ severity, cvss_score, epss_score, actively_exploited, conditions },

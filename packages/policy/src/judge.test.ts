@@ -33,6 +33,8 @@ describe('the severity preset', () => {
     ['warn development', flawed({}, {}, dev)],
     ['warn unfixed', flawed({ fixed_version: null })],
     ['block cvss', flawed({ fixed_version: null }, { fixed_version: '3.0' })],
+    ['block cvss', flawed({ fixed_version: null, matched: { range: '<2.0' } }, { compromised_versions: ['2.0'] })],
+    ['warn unfixed', flawed({ fixed_version: null, matched: { range: '<=1.5' } }, { compromised_versions: ['2.0'] })],
     ['block cvss', flawed({ fixed_version: undefined, aliases: undefined })],
     ['block cvss', flawed({ cvss_score: null, severity: 'critical' })],
     ['warn below_threshold', flawed({ conditions: [{ kind: 'unimportant' }] })],
