@@ -28,17 +28,17 @@ export const Exposure = z.object({
     .array(
       z.object({
         project: z.string(),
-        purl: z.string().describe('As the inventory has it.'),
+        purl: z.string().describe('As the inventory has it, or else its name.'),
         since: Timestamp,
         until: Timestamp.nullable().describe('Null while the project still holds it.'),
         uncertain: z
           .literal(true)
           .optional()
-          .describe('Present when its version cannot be judged, so that it only may be the one.'),
+          .describe('Present when it only may be the one: its version cannot be judged, or only its name agrees.'),
       }),
     )
     .describe('Those that still hold it come first.'),
-  note: z.string().optional().describe('For an advisory: present when projects have components that cannot be judged.'),
+  note: z.string().optional().describe('Why the list may be incomplete.'),
   complete_since: CompleteSince,
   next_cursor: z.string().nullable(),
 });

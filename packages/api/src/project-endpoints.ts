@@ -100,7 +100,7 @@ export const PROJECT_ENDPOINTS = {
     ok: { status: 200, schema: InventoryDocument },
     errors: NOT_FOUND,
     summary: "Export a project's inventory",
-    description: 'As CycloneDX. Uploaded again, it gives the same findings.',
+    description: 'As CycloneDX, without its policy or its VEX statements.',
   },
   getExposure: {
     ...ANY,

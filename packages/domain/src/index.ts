@@ -49,4 +49,5 @@ export { planAll, planBase, type Plan } from './sbom/plan.ts';
 export type { Question } from './sbom/reading.ts';
 export { advisoryDetails, cveDetails } from './risk/details.ts';
 export { keysOfChange, watchedKeys } from './check/watched.ts';
-export { identitiesOf, installedKey, purlOfPlan, readSought, type Match } from './sbom/identity.ts';
+export { identitiesOf, purlOfPlan } from './sbom/identity.ts';
+export { keysOfAffected, readSought, type Match } from './sbom/search.ts';

@@ -461,6 +461,10 @@ describe('assay scan --project', () => {
       { purl: 'pkg:pypi/requests', uncertain: true },
     ]);
 
+    await report('confirmed', 'requests', ['*'], { ecosystem: 'pypi' });
+    await drained();
+    expect((await shop.project('shop')).findings[0]).toMatchObject({ purl: 'pkg:pypi/requests', kind: 'malware' });
+
     expect((await shop.put('shop', [VULNERABLE])).body).toMatchObject({ verdict: 'allow', commit: null });
     const components1 = [{ purl: VULNERABLE, name: 'minimist', version: '1.2.5' }];
     const soon = new Date(Date.now() + 2500).toISOString();
@@ -468,8 +472,10 @@ describe('assay scan --project', () => {
       (await shop.send('PUT', '/v1/projects/shop/scan', { components: components1, policy: policy(soon) })).body.project
         .verdict,
     ).toBe('allow');
-    await eventually(() => expect(subscription.received()).toHaveLength(1));
-    expect(inBrief(await subscription.heard())).toEqual([`project.exposed shop expiry ${VULNERABLE} CVE-2021-44906`]);
+    await eventually(() => expect(subscription.received()).toHaveLength(3));
+    expect(inBrief(await subscription.heard()).slice(2)).toEqual([
+      `project.exposed shop expiry ${VULNERABLE} CVE-2021-44906`,
+    ]);
     expect((await shop.history('shop')).history.slice(0, 2)).toMatchObject([
       { type: 'findings_changed', cause: 'expiry', verdict: 'block' },
       { type: 'exception_expired', exception: { id: 'GHSA-mini', expires: soon } },

@@ -31,7 +31,7 @@ export function withEpoch(version: string, { qualifiers }: Purl): string {
   return hasEpoch(version) || /^0+$/.test(epoch) ? version : `${epoch}:${version}`;
 }
 
-function sourceOf({ type, qualifiers }: Purl, binary: Built): Built | undefined {
+export function sourceOf({ type, qualifiers }: Purl, binary: Built): Built | undefined {
   const upstream = qualifiers.get('upstream') ?? '';
   const [, name, version] = SOURCE_RPM.exec(upstream) ?? NAME_AND_VERSION.exec(upstream) ?? [];
   if (name === undefined) return /^(source|src)$/.test(qualifiers.get('arch') ?? '') ? binary : undefined;

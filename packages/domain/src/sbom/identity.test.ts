@@ -3,8 +3,9 @@ import { expect, test } from 'vitest';
 import { keysOfChange, watchedKeys } from '../check/watched.ts';
 import { ECOSYSTEMS } from '../ecosystems/index.ts';
 import { packageSubject } from '../names/packages.ts';
-import { identitiesOf, purlOfPlan, readSought } from './identity.ts';
+import { identitiesOf, purlOfPlan } from './identity.ts';
 import { planAll } from './plan.ts';
+import { keysOfAffected, readSought } from './search.ts';
 
 const component = (given) => ({
   ref: null,
@@ -37,14 +38,35 @@ test.each([
   ['pkg:rpm/fedora/xz@5.6.0-2.fc40', 'pkg:rpm/fedora/xz@1:5.6.0-2.fc40', 'yes'],
   ['pkg:generic/openssl@1.0.1f', BY_CPE, 'yes'],
   ['pkg:github/acme/action@v4', 'pkg:github/Acme/Action@v4', 'yes'],
+  ['pkg:npm/left-pad@1.3.0', { name: 'left-pad', version: '1.3.0' }, 'maybe'],
+  ['pkg:npm/left-pad@1.3.0', { name: 'left-pad', version: '1.2.0' }, 'no'],
+  ['pkg:npm/@acme/widget@1.0.0', { name: '@acme/widget@git+ssh://git.example/widget' }, 'maybe'],
+  ['pkg:npm/widget', { name: '@acme/widget' }, 'no'],
+  ['pkg:maven/org.acme/widget@1.0', 'pkg:maven/widget/widget@1.0', 'maybe'],
+  ['pkg:maven/org.acme/widget@1.0', 'pkg:maven/org.other/widget@1.0', 'no'],
+  ['pkg:golang/example.com/acme/kit/v2@v2.0.0', 'pkg:golang/example.com/acme/kit@v2.0.0', 'yes'],
+  ['pkg:golang/example.com/acme/kit@v2.0.0', 'pkg:golang/example.com/acme/kit/v2@v2.0.0', 'yes'],
+  ['pkg:golang/example.com/acme/kit', 'pkg:golang/example.com/acme/kit/v2@v2.0.0', 'maybe'],
+  ['pkg:golang/example.com/acme/kit@v1.0.0', 'pkg:golang/example.com/acme/kit/sub@v1.0.0?type=package', 'yes'],
+  ['pkg:apk/wolfi/openssl', 'pkg:apk/wolfi/libcrypto3@3.1.0-r0?upstream=openssl', 'yes'],
+  ['pkg:rpm/rhel/openssl', 'pkg:rpm/redhat/openssl-libs@3.0.1-41?upstream=openssl-3.0.1-41.src.rpm', 'maybe'],
+  ['pkg:deb/debian/zlib@1.2.11', 'pkg:deb/debian/zlib@1:1.2.11.dfsg-2', 'yes'],
+  ['pkg:deb/debian/openssh@9.2', 'pkg:deb/debian/openssh@1:9.2p1-2', 'maybe'],
+  ['pkg:generic/openssl@3.0.2', 'pkg:deb/ubuntu/libssl3@3.0.2-0ubuntu1?upstream=openssl', 'maybe'],
+  ['pkg:deb/debian/openssl@1.0.1f-1', BY_CPE, 'maybe'],
+  ['pkg:npm/redis', 'pkg:generic/redis@7.0.0', 'no'],
 ])('%s finds %j: %s', (sought, held, expected) => {
-  const { key, finds } = readSought(sought);
+  const { keys, finds } = readSought(sought);
   expect(finds(component(held))).toBe(expected);
-  if (expected !== 'no') expect(identitiesOf(component(held)).map((identity) => identity.key)).toContain(key);
+  if (expected !== 'no') expect(identitiesOf(component(held)).some(({ key }) => keys.includes(key))).toBe(true);
 });
 
 test.each([
   ['pkg:maven/log4j-core', 'no whole Maven name'],
+  ['pkg:go/stdlib', "Go's is golang"],
+  ['pkg:npm/@acme/*', 'wildcard'],
+  ['pkg:deb/debian/xz-utils@>=5.6.0', 'cannot be read'],
+  ['pkg:deb/debian/xz-utils@5.6.x', 'cannot be read'],
   ['pkg:npm/lodash@latest', 'cannot be read'],
 ])('%s could find nothing, and is refused', (sought, problem) => expect(readSought(sought).problem).toContain(problem));
 
@@ -74,3 +96,12 @@ test.each([
   const watched = watchedKeys(planAll(component(held)).question);
   expect(keysOfChange(subject).filter((key) => watched.includes(key))).not.toEqual([]);
 });
+
+test.each([
+  [{ ecosystem: 'debian', release: '12', product: 'xz-utils' }, 'pkg:deb/debian/liblzma5@5.6.0-1?upstream=xz-utils'],
+  [{ ecosystem: null, product: 'openssl' }, 'pkg:rpm/redhat/openssl@3.0.1-41?distro=rhel-9.0'],
+  [{ ecosystem: 'maven', product: 'org.acme:widget' }, 'pkg:maven/widget/widget@1.0'],
+  [{ ecosystem: 'npm', product: 'lodash' }, { name: 'lodash' }],
+])('an advisory about %j leads to %j, which cannot be judged', (affected, held) =>
+  expect(identitiesOf(component(held)).some(({ key }) => keysOfAffected(affected).includes(key))).toBe(true),
+);

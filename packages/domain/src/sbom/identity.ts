@@ -1,6 +1,6 @@
-// Whether a component is the package that someone is looking for, however each of them spells it.
-import { ECOSYSTEM_TITLES, parsePurl, type Component, type EcosystemId, type Purl } from '@assay/api';
-import { readDistroPurl } from '../distros/purl.ts';
+// What a component is, in a form that is the same however it is spelled.
+import { parsePurl, type Component, type EcosystemId, type Purl } from '@assay/api';
+import { readDistroPurl, sourceOf } from '../distros/purl.ts';
 import { ecosystemOfPurl, ECOSYSTEMS } from '../ecosystems/index.ts';
 import { packageSubject } from '../names/packages.ts';
 import { findProduct } from '../names/products.ts';
@@ -9,7 +9,7 @@ import { readByPurl } from './by-purl.ts';
 import { firstVersion } from './mapping.ts';
 import type { Plan } from './plan.ts';
 
-interface Identity {
+export interface Identity {
   /** The same for every spelling and version of a package. */
   key: string;
   /** Empty when it may be any. */
@@ -18,23 +18,44 @@ interface Identity {
   /** These two are for a package of a distribution, where it is known. */
   vendor?: string;
   release?: string;
+  /** It rests on a bare name, which other software may have too. */
+  loose?: true;
 }
 
 const ANY_VERSION = '*';
-const DISTRO_TYPE = /^(deb|apk|rpm|alpm)$/;
+export const DISTRO_TYPES = ['deb', 'apk', 'rpm', 'alpm'];
 
 const exact = (version: string) => (version.trim() === ANY_VERSION ? '' : version.trim());
-const ofProduct = (name: string, version: string) => ({
-  key: `product:${findProduct(name)?.slug}`,
-  version: exact(version),
-});
 
 export const installedKey = (purlType: string, name: string) => `${purlType}:${name.toLowerCase()}`;
 
+/** A name without its Maven group, its Go major version, or a version that follows it. */
+export function bareKey(name: string): string {
+  const bare = name
+    .trim()
+    .toLowerCase()
+    .replace(/(?<=.)[@ ].*/s, '')
+    .replace(/^.*:/, '')
+    .replace(/\/v\d+$/, '');
+  return `name:${bare.replace(/[-_.]+/g, '-')}`;
+}
+
+export const byBareName = (name: string, version: string): Identity => ({
+  key: bareKey(name),
+  version: exact(version),
+  loose: true,
+});
+
+export const ofProduct = (name: string, version: string): Identity[] => {
+  const product = findProduct(name);
+  return product ? [{ key: `product:${product.slug}`, version: exact(version) }] : [];
+};
+
 /** A package of a distribution is also the source package that it was built from. */
 function ofInstalled(purl: Purl, version: string): Identity[] {
-  const { distro, release, source } = readDistroPurl(purl, version) ?? {};
-  return [{ name: purl.name, version }, ...(source ? [source] : [])].map((built) => ({
+  const { distro, release } = readDistroPurl(purl, version) ?? {};
+  const binary = { name: purl.name, version };
+  return [binary, sourceOf(purl, binary) ?? binary].map((built) => ({
     key: installedKey(purl.type, built.name),
     version: exact(built.version),
     vendor: distro ?? purl.namespace?.toLowerCase(),
@@ -42,29 +63,44 @@ function ofInstalled(purl: Purl, version: string): Identity[] {
   }));
 }
 
-function ofPurl(text: string, component: Component): Identity[] {
+function inRegistry(ecosystem: EcosystemId, purl: Purl, name: string, version: string): Identity[] {
+  const rules = ECOSYSTEMS[ecosystem];
+  const names = [name, ...(rules.purl.readings?.(purl).flat() ?? [])];
+  // A generator may have guessed the name, and a Go module is also asked for without its major version.
+  const isInDoubt = !rules.nameForm.pattern.test(name) || rules.guessedName?.(name) === name || /\/v\d+$/.test(name);
+  return [
+    ...names.map((each) => ({
+      key: packageSubject(ecosystem, each).toLowerCase(),
+      version: exact(version),
+      ecosystem,
+    })),
+    ...(isInDoubt ? [byBareName(name, version)] : []),
+  ];
+}
+
+/** The first is the plainest. There is none for a text that is no purl. */
+export function ofPurl(text: string, component: Component): Identity[] {
   const written = parsePurl(text);
   if (!written) return [];
   const reading = readByPurl(text, component);
   const version = reading?.version ?? firstVersion(written.version, component.version);
   const ecosystem = ecosystemOfPurl(written.type);
-  if (reading && ecosystem)
-    return [{ key: packageSubject(ecosystem, reading.name).toLowerCase(), version: exact(version), ecosystem }];
-  if (DISTRO_TYPE.test(written.type)) return ofInstalled(reading?.purl ?? written, version);
-  if (reading) return [ofProduct(reading.name, version)];
-  return [
-    { key: `pkg:${written.type}/${written.namespace ?? ''}/${written.name}`.toLowerCase(), version: exact(version) },
-  ];
+  if (ecosystem && reading?.purl) return inRegistry(ecosystem, reading.purl, reading.name, version);
+  if (DISTRO_TYPES.includes(written.type)) return ofInstalled(reading?.purl ?? written, version);
+  if (reading) return ofProduct(reading.name, version);
+  const key = `pkg:${written.type}/${written.namespace ?? ''}/${written.name}`.toLowerCase();
+  return [{ key, version: exact(version) }, ...(written.type === 'generic' ? [byBareName(written.name, version)] : [])];
 }
 
-/** All that a component is. One that Assay cannot check has an identity too, if it has a purl. */
+/** All that a component is. One with neither a purl nor a CPE has only its name. */
 export function identitiesOf(component: Component): Identity[] {
-  const { purl, context } = component;
+  const { purl, name, version, context } = component;
   const byCpe = context?.cpes && readByCpe(component);
-  return [
+  const identities = [
     ...[purl ?? '', ...(context?.otherPurls ?? [])].flatMap((text) => ofPurl(text, component)),
-    ...(byCpe ? [ofProduct(byCpe.name, byCpe.version)] : []),
+    ...(byCpe ? ofProduct(byCpe.name, byCpe.version) : []),
   ];
+  return identities.length > 0 ? identities : [byBareName(name, firstVersion(version))];
 }
 
 /** The component's own purl if that names it with its version, else the one by which it is checked. */
@@ -73,49 +109,4 @@ export function purlOfPlan({ row: { purl, version }, question }: Plan): string |
   if (!question || (written && (written.version || version === ANY_VERSION))) return purl;
   const [name, , scope] = question;
   return scope === 'product' ? `pkg:generic/${encodeURIComponent(name)}@${encodeURIComponent(version)}` : name;
-}
-
-const loose = (version: string) => version.toLowerCase().replace(/^(\d+:|v)(?=\d)/, '');
-
-/** `maybe` is for a component whose version is missing or cannot be read. */
-export type Match = 'yes' | 'maybe' | 'no';
-
-/** Outside registries, 5.6.0 finds a revision of it such as 5.6.0-2. */
-function isAt({ version: held, ecosystem }: Identity, sought: string): Match {
-  if (sought === '') return 'yes';
-  const scheme = ecosystem && ECOSYSTEMS[ecosystem].scheme;
-  if (held === '' || scheme?.parse(held) === null) return 'maybe';
-  const isSame = scheme
-    ? scheme.parse(held) === scheme.parse(sought)
-    : loose(held).startsWith(loose(sought)) && /^($|[-+~])/.test(loose(held).slice(loose(sought).length));
-  return isSame ? 'yes' : 'no';
-}
-
-interface Sought {
-  key: string;
-  finds: (component: Component) => Match;
-}
-
-/** A purl that could only ever find nothing gives a problem, since an empty answer would read as "not exposed". */
-export function readSought(text: string): Sought | { problem: string } {
-  const [sought] = ofPurl(text, { ref: null, purl: text, name: '', version: '' });
-  if (!sought) return { problem: 'is not a package URL' };
-  const { key, version, ecosystem } = sought;
-  if (ecosystem) {
-    const { nameForm, scheme, versionHint } = ECOSYSTEMS[ecosystem];
-    if (!nameForm.pattern.test(key.slice(ecosystem.length + 1)))
-      return { problem: `has no whole ${ECOSYSTEM_TITLES[ecosystem]} name. Give one such as ${nameForm.example}` };
-    if (version !== '' && scheme.parse(version) === null)
-      return { problem: `has a version that cannot be read. Give ${versionHint}, or none to find every version` };
-  }
-  const agrees = (held: Identity, part: 'vendor' | 'release') =>
-    !held[part] || !sought[part] || held[part] === sought[part];
-  const isIt = (held: Identity) => held.key === key && agrees(held, 'vendor') && agrees(held, 'release');
-  function finds(component: Component): Match {
-    const matches = identitiesOf(component)
-      .filter(isIt)
-      .map((held) => isAt(held, version));
-    return matches.includes('yes') ? 'yes' : matches.includes('maybe') ? 'maybe' : 'no';
-  }
-  return { key, finds };
 }

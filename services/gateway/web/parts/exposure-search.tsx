@@ -73,7 +73,7 @@ function Holders({ question, first }: { question: Question; first: Exposure }) {
               cell: ({ purl, uncertain }) => (
                 <>
                   <code>{purl}</code>
-                  {uncertain && <span class="muted"> may be it: its version cannot be judged</span>}
+                  {uncertain && <span class="muted"> (may be the one)</span>}
                 </>
               ),
             },

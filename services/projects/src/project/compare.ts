@@ -59,6 +59,7 @@ export function compare(before: Finding[], after: Finding[]) {
     went: worstFirst(missingFrom(after, before)),
     changed: worstFirst(after.filter(isJudgedAnew)),
     exposed: worstFirst(missingFrom(blocked, blocking)),
-    cleared: worstFirst(missingFrom(blocking, blocked)),
+    // The version to move to was worked out before the change, and may be the very one that is now compromised.
+    cleared: worstFirst(missingFrom(blocking, blocked)).map((finding) => ({ ...finding, move_to: null })),
   };
 }

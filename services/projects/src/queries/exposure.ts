@@ -1,18 +1,8 @@
 // Which of an account's projects hold a package, or ever did.
-import { CVE_ID, MAX_PAST_COMPONENTS, type AdvisoryRecord, type Exposure, type ExposureQuery } from '@assay/api';
+import { CVE_ID, MAX_PAST_COMPONENTS, type Exposure, type ExposureQuery } from '@assay/api';
 import type { Bus } from '@assay/bus';
 import { riskQuery } from '@assay/contracts';
-import {
-  DISTROS,
-  distroSubject,
-  findProduct,
-  installedKey,
-  isDistro,
-  packageSubject,
-  planAll,
-  readSought,
-  type Match,
-} from '@assay/domain';
+import { keysOfAffected, planAll, readSought, type Match } from '@assay/domain';
 import type { Sql } from '@assay/event-store';
 import { pacer } from '@assay/runtime';
 import { ask } from '../evaluation/ask.ts';
@@ -25,26 +15,18 @@ const UNDER_KEYS = `
     LATERAL (SELECT ctid AS place, id, project_id, since, until FROM holdings WHERE keys @> ARRAY[key] OFFSET 0) h
     JOIN projects p ON p.id = h.project_id AND p.account_id = $1`;
 
+const UNKNOWN_TYPE = 'Assay does not know this type of package URL. Check its spelling.';
+
 interface Search {
   keys: string[];
   /** Whether each holding is what is sought. */
   among: (holdings: Holding[]) => Match[] | Promise<Match[]>;
 }
 
-/** A package of a distribution is also looked for by its name alone, since its purl may name no release. */
-function keysOf({ product, ecosystem, release = '' }: AdvisoryRecord['affected'][number]): string[] {
-  if (ecosystem === null) return findProduct(product)?.subjects ?? [];
-  if (!isDistro(ecosystem)) return [packageSubject(ecosystem, product)];
-  return [
-    distroSubject(ecosystem, release, product),
-    ...DISTROS[ecosystem].purlTypes.map((type) => installedKey(type, product)),
-  ];
-}
-
 /** Past holdings were never evaluated against a later advisory, so each version is checked now. */
 async function byAdvisory(bus: Pick<Bus, 'request'>, id: string): Promise<Search | undefined> {
   const record = await bus.request(riskQuery.advisory, { id });
-  const subjects = record ? record.affected.flatMap(keysOf) : await bus.request(riskQuery.claimedUnder, { id });
+  const subjects = record ? record.affected.flatMap(keysOfAffected) : await bus.request(riskQuery.claimedUnder, { id });
   if (subjects.length === 0) return undefined;
   // One advisory may have two CVEs, and they stay two flaws.
   const others = [...(record?.aliases ?? []), ...(record?.cve_ids ?? [])].filter(
@@ -88,7 +70,7 @@ export async function findExposure(sql: Sql, bus: Pick<Bus, 'request'>, query: E
   const sought = advisory === undefined ? readSought(purl) : undefined;
   if (sought && 'problem' in sought) return { refused: 'bad_purl' as const, reason: sought.problem };
   const search: Search | undefined = sought
-    ? { keys: [sought.key], among: (holdings) => holdings.map(({ component }) => sought.finds(component)) }
+    ? { keys: sought.keys, among: (holdings) => holdings.map(({ component }) => sought.finds(component)) }
     : await byAdvisory(bus, advisory ?? '');
   if (!search) return { refused: 'unknown_advisory' as const };
 
@@ -121,7 +103,7 @@ export async function findExposure(sql: Sql, bus: Pick<Bus, 'request'>, query: E
       until: until?.toISOString() ?? null,
       uncertain: found.get(id)?.match === 'maybe' || undefined,
     })),
-    note,
+    note: sought && !sought.isKnownType && rows.length === 0 ? UNKNOWN_TYPE : note,
     complete_since,
     next_cursor: rows.length > limit ? String(Number(cursor) + limit) : null,
   } satisfies Exposure;
