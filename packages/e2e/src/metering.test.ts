@@ -110,16 +110,16 @@ describe.concurrent('limits', () => {
   });
 
   test.each([
-    ['check', /^\/v1\/(?!webhooks)/],
+    ['check', /^\/v1\/(?!webhooks|projects|exposure)/],
     ['webhooks', /^\/v1\/(webhooks|incidents)/],
-    ['projects', /^$/],
+    ['projects', /^\/v1\/(projects|exposure)/],
   ])('the scope %s opens its routes, and the others are 403 however bad the request', async (scope, open) => {
     const key = await (await stack.account('platform_starter')).another({ scopes: [scope] });
     // All at once, so that requests with different needs wait together.
     const keyed = Object.values(ENDPOINTS).filter(({ access }) => access !== 'public');
     await times(keyed.length, async (n) => {
       const { method, path, needs } = keyed[n];
-      const { status, body } = await key.send(method, path.replace(/{\w+}/g, 'x'), method === 'POST' ? '{' : undefined);
+      const { status, body } = await key.send(method, path.replace(/{\w+}/g, 'x'), /^P/.test(method) ? '{' : undefined);
       expect([path, status === 401, status === 403]).toEqual([path, false, !open.test(path)]);
       if (status === 403) for (const name of needs) expect(body.detail).toContain(`"${name}"`);
     });

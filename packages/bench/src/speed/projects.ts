@@ -1,6 +1,6 @@
 // Projects at a tenth of their number and at all of it, so that one run shows how the costs grow.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CLEARED_EVENT, EXPOSED_EVENT, type Exposure } from '@assay/api';
+import { CLEARED_EVENT, EXPOSED_EVENT, MAX_PROJECT_COMPONENTS, type Exposure } from '@assay/api';
 import { cycloneDx, purlOf, type Api, type Receiver } from '@assay/testing';
 import { load, median, timed } from '../lib/load.ts';
 import { cpuMs, residentMb } from '../lib/processes.ts';
@@ -197,6 +197,15 @@ export async function projects(setting: Setting, receiver: Receiver, count: numb
     board.figure("  the service's peak", residentMb(stack.supervisor.pids.projects, 'VmHWM'), 'MB', ['<=', 512]);
   }
   if (count > TARGET_PROJECTS) return;
+  const installed = Array.from({ length: MAX_PROJECT_COMPONENTS / 1000 }, () => setting.draw.installed(1000)).flat();
+  const largest = JSON.stringify(cycloneDx(installed.map(([name, version]) => purlOf('npm', name, version))));
+  const startedMs = performance.now();
+  const { status } = await owner.send('PUT', '/v1/projects/largest', largest);
+  board.figure(
+    `  an upload of ${MAX_PROJECT_COMPONENTS} components, status ${status}`,
+    performance.now() - startedMs,
+    'ms',
+  );
   board.figure('  rebuilding them from the log', await timed(() => stack.cli('rebuild', 'projects')), 'ms');
   board.figure("  the service's peak", residentMb(stack.supervisor.pids.projects, 'VmHWM'), 'MB', ['<=', 512]);
 }
