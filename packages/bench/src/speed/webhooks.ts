@@ -30,7 +30,7 @@ export async function webhooks({ stack, account, board }: Setting, receiver: Rec
       source: 'bench',
     });
 
-  await subscribe(stack, receiver.url, 1);
+  const unsubscribes = [await subscribe(stack, receiver.url, 1)];
   const [served, delivered]: [number[], number[]] = [[], []];
   for (let n = 0; n < EVENTS; n++) {
     await sleep(100 + n * 13);
@@ -50,10 +50,11 @@ export async function webhooks({ stack, account, board }: Setting, receiver: Rec
   }
 
   for (let made = 1; made < SUBSCRIPTIONS; made += 5)
-    await subscribe(stack, `${receiver.url}/${made}`, Math.min(5, SUBSCRIPTIONS - made));
+    unsubscribes.push(await subscribe(stack, `${receiver.url}/${made}`, Math.min(5, SUBSCRIPTIONS - made)));
   const ms = await timed(async () => {
     for (let n = 0; n < FAN_OUTS; n++) await confirm(`2.0.${n}`);
     await until(() => receiver.received.length >= EVENTS + FAN_OUTS * SUBSCRIPTIONS);
   });
   board.figure('Deliveries to 1,000 subscriptions', (FAN_OUTS * SUBSCRIPTIONS) / (ms / 1000), 'a second');
+  for (const unsubscribe of unsubscribes) await unsubscribe();
 }

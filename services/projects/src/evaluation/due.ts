@@ -10,7 +10,7 @@ const MAX_PROJECTS = 200;
 /** A batch ends with the project that takes it past this many holdings and findings. */
 const MAX_WEIGHT = 10_000;
 /** Checks share risk-query, the database and the broker. Beside many of them, a long queue is worked off at a set pace. */
-const BUSY = { checksPerSecond: 500, projectsPerSecond: 140, maxProjects: 50 };
+const BUSY = { checksPerSecond: 500, projectsPerSecond: 115, maxProjects: 50 };
 
 interface Taken {
   id: string;
