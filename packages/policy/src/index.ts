@@ -7,5 +7,5 @@ export { moveTo, whyUncovered } from './remedy.ts';
 export { describeRule, isAtLeast } from './rules.ts';
 export type { Location, ProjectTerms, Upload } from './upload.ts';
 export { vexSchemaFor } from './vex/index.ts';
-export { acceptingByVex, statementFor } from './vex/match.ts';
+export { acceptingByVex } from './vex/match.ts';
 export { FiledStatement, type Statement } from './vex/statement.ts';

@@ -71,3 +71,7 @@ export function describeFault(path: string, error: unknown): string {
   const file = shownPath(error.file ? besidePath(path, error.file) : path);
   return `${file}${error.line ? `:${error.line}` : ''}: ${error.message}`;
 }
+
+/** The folder that a path names, or that holds it. Standard input is in the current one. */
+export const folderOf = (path: string) =>
+  path === STDIN ? userPath('.') : statOf(path)?.isDirectory() ? path : dirname(path);

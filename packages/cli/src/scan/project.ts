@@ -1,16 +1,14 @@
 // `assay scan --project`: the request that checks the packages also stores them.
 import { spawnSync } from 'node:child_process';
-import { dirname } from 'node:path';
 import { Commit, ProjectName, type ProjectSummary, type SbomRow, type ScanUpload } from '@assay/api';
 import type { Placement } from '@assay/inventory';
-import { userPath } from '@assay/terminal';
 import { InvalidArgumentError } from 'commander';
 import type { z } from 'zod';
 import type { Terms, Unchecked } from '../report/report.ts';
 import { connect } from '../server.ts';
 import type { Question } from './ask.ts';
 import type { Collected } from './collect.ts';
-import { shownPath, statOf, STDIN } from './files.ts';
+import { folderOf, shownPath } from './files.ts';
 
 const optionOf = (schema: z.ZodType<string>) => (text: string) => {
   const { data, error } = schema.safeParse(text);
@@ -21,9 +19,8 @@ export const [projectOption, commitOption] = [optionOf(ProjectName), optionOf(Co
 
 /** What is checked out where a path lies. A CI job's image may have no git, and then its variables tell. */
 export function commitAt(path: string): string | undefined {
-  const cwd = path === STDIN ? userPath('.') : statOf(path)?.isDirectory() ? path : dirname(path);
   const git = spawnSync('git', ['rev-parse', '--verify', '--quiet', 'HEAD'], {
-    cwd,
+    cwd: folderOf(path),
     encoding: 'utf8',
     timeout: 10_000,
   });

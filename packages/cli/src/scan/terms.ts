@@ -4,7 +4,7 @@ import { FileFault, parseJson, parseYaml, shaped, textOfFile } from '@assay/inve
 import { API_POLICY, baselineOf, BaselineReport, Policy, vexSchemaFor } from '@assay/policy';
 import { userPath } from '@assay/terminal';
 import type { Terms } from '../report/report.ts';
-import { describeFault, isWithin, readNamed, shownPath, statOf, STDIN } from './files.ts';
+import { describeFault, folderOf, isWithin, readNamed, shownPath, statOf } from './files.ts';
 import { upToRepository } from './walk.ts';
 
 export const POLICY_FILES = ['assay.yaml', 'assay.yml'] as const;
@@ -23,7 +23,7 @@ const upToCurrent = (folder: string): string[] =>
   folder !== userPath('.') && isWithin(userPath('.'), folder) ? [folder, ...upToCurrent(dirname(folder))] : [folder];
 
 function policyFor(path: string): string | undefined {
-  const folder = path === STDIN ? userPath('.') : statOf(path)?.isDirectory() ? path : dirname(path);
+  const folder = folderOf(path);
   return (upToRepository(folder) ?? upToCurrent(folder))
     .flatMap((above) => POLICY_FILES.map((name) => join(above, name)))
     .find(statOf);

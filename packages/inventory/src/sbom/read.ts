@@ -45,14 +45,16 @@ export function flattenAll(json: unknown, accepted: Accepted, parse: Parse): Fla
   return documents;
 }
 
-/** The components of a document, or of all that it wraps, with their contexts. Throws as `flattenAll` does. */
-export function readWholeSbom(json: unknown, accepted: Accepted, parse: Parse): Sbom {
-  const documents = flattenAll(json, accepted, parse);
-  return { specVersion: documents[0]?.specVersion ?? '', components: documents.flatMap(withContexts) };
-}
+/** Makes the reader of a document, or of all that it wraps. That throws as `flattenAll` does. */
+const readerWith =
+  <Read extends Component>(componentsOf: (flattened: Flattened) => Read[]) =>
+  (json: unknown, accepted: Accepted, parse: Parse) => {
+    const documents = flattenAll(json, accepted, parse);
+    return { specVersion: documents[0]?.specVersion ?? '', components: documents.flatMap(componentsOf) };
+  };
+
+/** Each component with its context. */
+export const readWholeSbom = readerWith(withContexts);
 
 /** The same, with how each component is depended on. */
-export function readPlacedSbom(json: unknown, accepted: Accepted, parse: Parse) {
-  const documents = flattenAll(json, accepted, parse);
-  return { specVersion: documents[0]?.specVersion ?? '', components: documents.flatMap(withPlacements) };
-}
+export const readPlacedSbom = readerWith(withPlacements);

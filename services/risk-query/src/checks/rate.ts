@@ -1,9 +1,9 @@
 /** Counts checks by the second. */
-export function rateMeter(nowMs = Date.now) {
+export function rateMeter() {
   let [second, current, previous] = [0, 0, 0];
 
   function add(count: number): void {
-    const now = Math.floor(nowMs() / 1000);
+    const now = Math.floor(Date.now() / 1000);
     if (now !== second) [second, current, previous] = [now, 0, now === second + 1 ? current : 0];
     current += count;
   }

@@ -76,7 +76,7 @@ export function toCommand(received: Received<CompromiseEvent>): Addressed<Record
 }
 
 /** Whose claim a stream holds. */
-export function ownerOf(stream: string): Pick<CompromiseEvent, 'source' | 'osv_id'> {
+export function ownerOf(stream: string) {
   const [source, , , osv_id] = JSON.parse(stream.slice(CLAIM_STREAM.length)) as [string, string, string, string | null];
   return { source, osv_id: osv_id ?? undefined };
 }

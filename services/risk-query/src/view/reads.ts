@@ -78,7 +78,7 @@ export async function storedFor(sql: Sql, subjects: string[], explained: Set<str
     };
     stored.bytes += spans.length + (facts?.length ?? 0) + (nvd?.length ?? 0);
     if (facts === null)
-      stored.claims.push({ ...(JSON.parse(spans) as Claim), record: ownerOf(claim_key ?? '').osv_id ?? undefined });
+      stored.claims.push({ ...(JSON.parse(spans) as Claim), record: ownerOf(claim_key ?? '').osv_id });
     else stored.entries.push({ facts: kept(JSON.parse(facts) as StoredFacts), spans: JSON.parse(spans) as Span[] });
     if (nvd) stored.nvd.push(...(JSON.parse(`[${nvd}]`) as StoredFacts[]).map(kept));
   }

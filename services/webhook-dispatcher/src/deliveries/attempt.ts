@@ -10,7 +10,7 @@ import { LEASE_MS, type Leased } from './lease.ts';
 import { signedHeaders } from './signature.ts';
 
 const RECORD_RETRY_MS = 250;
-/** Nothing waits for an attempt to be recorded, so those of this long share a transaction. */
+/** Attempts that end within this time are recorded in one transaction. */
 const GATHER_MS = 50;
 
 const attempts = counter('assay_webhook_attempts_total', 'Attempts to deliver a webhook', 'outcome');
