@@ -1,3 +1,7 @@
+// The reference library, packageurl-js 2.0, would lose findings here. It lower-cases npm names, though `JSONStream` and
+// `jsonstream` are two packages; it reads a qualifier's `+` as a space, so `upstream=g++` becomes `g`; and it throws away a
+// whole purl for one faulty qualifier.
+
 export interface Purl {
   type: string;
   namespace: string | undefined;

@@ -1,3 +1,6 @@
+// Released databases record their migrations in the table below, and older replicas read it, under this lock, during a
+// rollout or after a rollback. A migration library keeps a table and a lock of its own, so teaching it ours would take
+// more code than this.
 import { BadSetting } from '@assay/runtime';
 import { takeTurn, type Database, type Sql } from './database.ts';
 

@@ -6,8 +6,8 @@ const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = [0x7b, 0x7d, 0x5b, 
 
 /**
  * Yields the text of each element of one array in a JSON object, without holding the document. It only tracks strings
- * and depth and leaves parsing to JSON.parse, so one malformed element spoils no other. A tokenizing parser in
- * JavaScript would take several times as long as the whole import may.
+ * and depth and leaves parsing to JSON.parse, so one malformed element spoils no other. A streaming library such
+ * as @streamparser/json stops at the first fault, and takes over three times as long on NVD's files.
  *
  * An element beyond the limit for a record may be cut short, but stays beyond it, so the caller can tell.
  */
