@@ -10,6 +10,7 @@ import { checks, overload } from './speed/checks.ts';
 import { events } from './speed/events.ts';
 import { duringImport, firstImport, tenTimes } from './speed/imports.ts';
 import { projects } from './speed/projects.ts';
+import { restart } from './speed/restart.ts';
 import { besideSboms, sboms } from './speed/sboms.ts';
 import { scan } from './speed/scan.ts';
 import { loadedStack, type Setting } from './speed/setting.ts';
@@ -19,6 +20,7 @@ import { webhooks } from './speed/webhooks.ts';
 const receiver = await webhookReceiver();
 const PARTS: Record<string, (setting: Setting) => Promise<void>> = {
   checks,
+  restart,
   sboms,
   scan,
   'beside-sboms': besideSboms,

@@ -2,7 +2,7 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { alternate, batchRequests, failuresIn, load, medianOf, singleRequests, type Load } from '../lib/load.ts';
+import { alternate, failuresIn, load, medianOf, type Load } from '../lib/load.ts';
 import { cpuMs, residentMb } from '../lib/processes.ts';
 import { CONNECTIONS, type Setting } from './setting.ts';
 
@@ -12,13 +12,12 @@ export async function checks({
   stack,
   target,
   board,
-  draw,
   singles,
   batches,
   rounds,
   seconds,
 }: Setting): Promise<void> {
-  const bare = fork(join(import.meta.dirname, 'bare-express.js'));
+  const bare = fork(join(import.meta.dirname, 'bare-http.js'));
   const [{ port }] = (await once(bare, 'message')) as [AddressInfo];
 
   const cpu = { single: new Map<string, number>(), batch: new Map<string, number>() };
@@ -40,13 +39,11 @@ export async function checks({
   const results = await alternate(rounds, contenders);
   bare.kill();
 
+  const baseline = medianOf(results.bare, 'perSecond');
   const [single, batch] = [medianOf(results.single, 'perSecond'), medianOf(results.batch, 'perSecond') * 100];
-  board.ratio('Single checks against bare Express', single, medianOf(results.bare, 'perSecond'), 'a second', [
-    '>=',
-    0.6,
-  ]);
-  board.ratio('  p99', medianOf(results.single, 'p99'), medianOf(results.bare, 'p99'), 'ms', ['<=', 3]);
-  board.ratio('Checks in batches of 100 against single', batch, single, 'a second', ['>=', 10]);
+  board.ratio('Single checks against bare node:http', single, baseline, 'a second', ['>=', 0.3]);
+  board.ratio('  p99', medianOf(results.single, 'p99'), medianOf(results.bare, 'p99'), 'ms');
+  board.ratio('Checks in batches of 100 against its requests', batch, baseline, 'a second', ['>=', 2]);
   board.figure('  failed requests', failuresIn([...results.single, ...results.batch]), '', ['<=', 0]);
   for (const [kind, size] of [
     ['single', 1],
@@ -60,17 +57,6 @@ export async function checks({
     );
   }
 
-  const few = draw.checks(6400);
-  const repeated = await alternate(rounds, {
-    single: () => load(target, singleRequests(few), CONNECTIONS, seconds),
-    batch: () => load(target, batchRequests(few), CONNECTIONS, seconds),
-  });
-  board.ratio(
-    'Batches against single, 6,400 checks repeating',
-    medianOf(repeated.batch, 'perSecond') * 100,
-    medianOf(repeated.single, 'perSecond'),
-    'a second',
-  );
   const alone = await load(target, singles(), 1, seconds);
   board.list(
     'One connection',

@@ -13,7 +13,7 @@ export async function firstImport({ feeds, env, board, rounds }: Setting): Promi
     baseline: () => timed(() => unpackAndParse(feeds)),
     ours: () => loadedStack(feeds, env).then(({ stack, importMs }) => stack.stop().then(() => importMs)),
   });
-  board.ratio('Import against unpacking and JSON.parse', median(ours) / 1000, median(baseline) / 1000, 's', ['<=', 6]);
+  board.ratio('Import against unpacking and JSON.parse', median(ours) / 1000, median(baseline) / 1000, 's', ['<=', 5]);
 }
 
 /** Imports as much again as the stack already holds, so it comes after everything that needs the original size. */
