@@ -134,7 +134,7 @@ describe('evaluate', () => {
     ['3.1.0', []],
   ])('widget %s has the findings %j', (version, ids) => {
     const { coverage, assessment } = evaluation('widget', version);
-    expect([coverage, assessment.findings.map(({ vulnerability }) => vulnerability.id)]).toEqual(['full', ids]);
+    expect([coverage, assessment.findings().map(({ vulnerability }) => vulnerability.id)]).toEqual(['full', ids]);
   });
 
   test.each([

@@ -43,10 +43,12 @@ function settle({ version, scope }: CheckRequest, candidates: LoadedCandidate[],
 /** A result that lacks what `include=cves` adds, and the findings from which that is made. */
 export interface Checked {
   result: CheckResult;
-  findings: Finding[];
+  findings: () => Finding[];
   /** The ids of the malware records that name the version. */
   records?: string[];
 }
+
+const NO_FINDINGS = () => [];
 
 /** Takes what `resolve` found, in its order, through `evaluate` and `judge`. */
 export function checkBriefly(request: CheckRequest, candidates: LoadedCandidate[], context: CheckContext): Checked {
@@ -61,7 +63,7 @@ export function checkBriefly(request: CheckRequest, candidates: LoadedCandidate[
       : { verdict, note };
   return {
     result: toResult(request, candidate, evaluation, outcome, context.dataset, context.now),
-    findings: evaluation.coverage === 'none' ? [] : evaluation.assessment.findings,
+    findings: evaluation.coverage === 'none' ? NO_FINDINGS : evaluation.assessment.findings,
     records: evaluation.records,
   };
 }
@@ -70,5 +72,6 @@ export function checkBriefly(request: CheckRequest, candidates: LoadedCandidate[
 export function check(request: CheckRequest, candidates: LoadedCandidate[], context: CheckContext): CheckResult {
   const { result, findings } = checkBriefly(request, candidates, context);
   if (!request.includeCves || !result.supported) return result;
-  return { ...result, cves: cveDetails(findings), advisories: advisoryDetails(findings) };
+  const found = findings();
+  return { ...result, cves: cveDetails(found), advisories: advisoryDetails(found) };
 }

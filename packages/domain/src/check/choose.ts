@@ -86,10 +86,7 @@ export function findRivals(
     if (namesake.longerName && other.data.advisories <= (chosen.data?.advisories ?? 0)) return [];
     if (!namesake.wellKnown && (isPlugin(other) || isSameSoftware(chosen, other.data))) return [];
     const evaluation = evaluate(other);
-    // An entry that names no version matches every version, which says nothing about this one.
-    const vulnerable =
-      evaluation.coverage !== 'none' &&
-      evaluation.assessment.findings.some(({ vulnerability, span }) => !span.unversioned || vulnerability.exploited);
+    const vulnerable = evaluation.coverage !== 'none' && evaluation.assessment.isTelling;
     return vulnerable ? [{ slug, vulnerable }] : [];
   });
 }

@@ -32,6 +32,8 @@ export type Evaluation = {
   | { coverage: 'none'; reason: NonNullable<CheckResult['reason']> }
 );
 
+const never = () => false;
+
 const NO_ADVISORIES = {
   timeline: buildTimeline({ scheme: semver, vulnerabilities: [], unconfirmed: [] }),
   segment: 0,
@@ -74,7 +76,7 @@ export function evaluate(
       note,
     };
 
-  const isCompromised = (fix: string) => incidents?.isCompromised(fix) ?? false;
+  const isCompromised = incidents?.isCompromised ?? never;
   const assessment = assessSegment(location.timeline, location.segment, { compromised, isCompromised });
   return {
     coverage: incomplete ? 'partial' : 'full',

@@ -10,7 +10,7 @@ import { identityOf } from './scope.ts';
 /** All sources' claims about one package. */
 export interface Incidents {
   supplyChain(version: string): SupplyChain;
-  isCompromised(version: string): boolean;
+  isCompromised: (version: string) => boolean;
   /** The ids of the records that call a version compromised. */
   recordsOf(version: string): string[];
   /** Some incident names this very version, and not only a range or "every version". */

@@ -29,7 +29,7 @@ function check(subject, entries, version, { kev = [], nvd = [], bad = [] } = {})
   if (!timeline) return { note };
   const malware = { compromised: false, isCompromised: (other) => bad.includes(other) };
   const { risk, findings } = assess(timeline, segment, malware);
-  return { note, ...risk, cves: cveDetails(findings) };
+  return { note, ...risk, cves: cveDetails(findings()) };
 }
 
 describe('risk state', () => {

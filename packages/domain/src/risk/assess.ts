@@ -14,8 +14,11 @@ export interface Finding extends Constraint {
 
 /** What the advisories say about all the versions in one segment of a timeline. */
 export interface Assessment {
-  findings: Finding[];
+  /** Made anew at each call. Few checks need them, and they would be most of an assessment that is kept. */
+  findings: () => Finding[];
   risk: Omit<Risk, 'cves'>;
+  /** Some finding is exploited, or comes from an entry that names versions. One that names none matches them all. */
+  isTelling: boolean;
   /** The unconfirmed CVEs that are in KEV. */
   unconfirmedExploited: string[];
   /** The unconfirmed advisories that have no CVE. */
@@ -34,9 +37,11 @@ const CONFIDENCE_BY_CORROBORATIONS = [0.5, 0.85, 0.95] as const;
 const decides = ({ onlyCorroborates }: SegmentRange) => !onlyCorroborates;
 
 function matchesAt(timeline: Timeline, segment: number): Match[] {
+  const covers = ({ first, last }: SegmentRange) => first <= segment && segment <= last;
   const matches: Match[] = [];
   for (const ranges of timeline.ranges) {
-    const hits = ranges.filter(({ first, last }) => first <= segment && segment <= last);
+    if (!ranges.some(covers)) continue;
+    const hits = ranges.filter(covers);
     const finding = hits.find(decides);
     if (finding) matches.push({ finding, hits, ranges });
   }
@@ -110,8 +115,16 @@ function authenticationRequired(vulnerabilities: Vulnerability[]): boolean | nul
 
 const highest = (values: number[]) => (values.length > 0 ? values.reduce((a, b) => Math.max(a, b)) : null);
 
-const worstState = (findings: Finding[]): RiskState =>
-  RiskState.options.find((state) => findings.some(({ vulnerability }) => vulnerability.state === state)) ?? 'none';
+const worstState = (found: Vulnerability[]): RiskState =>
+  RiskState.options.find((state) => found.some((vulnerability) => vulnerability.state === state)) ?? 'none';
+
+function findingsAt(timeline: Timeline, segment: number, isCompromised: (version: string) => boolean): Finding[] {
+  const fixAt = (at: number) => {
+    const version = timeline.fixes.get(at);
+    return version === undefined || isCompromised(version) ? undefined : version;
+  };
+  return matchesAt(timeline, segment).map((match) => toFinding(match, segment, fixAt));
+}
 
 interface Malware {
   /** The version asked about is malware, so it needs a safe version even when no advisory matches. */
@@ -121,13 +134,8 @@ interface Malware {
 
 export function assess(timeline: Timeline, segment: number, { compromised, isCompromised }: Malware): Assessment {
   const matches = matchesAt(timeline, segment);
-  const fixAt = (at: number) => {
-    const version = timeline.fixes.get(at);
-    return version === undefined || isCompromised(version) ? undefined : version;
-  };
-  const findings = matches.map((match) => toFinding(match, segment, fixAt));
-  const found = findings.map(({ vulnerability }) => vulnerability);
-  const state = worstState(findings);
+  const found = matches.map(({ finding }) => finding.vulnerability);
+  const state = worstState(found);
   const affected = matches.length > 0;
   const fixOutside = (ranges: SegmentRange[][]) => firstClearFix(timeline, segment, ranges, isCompromised);
   // Minor findings are seldom ever fixed, and must not hide the fix of the others.
@@ -168,8 +176,9 @@ export function assess(timeline: Timeline, segment: number, { compromised, isCom
     max_epss: highest(found.flatMap(({ epss }) => (epss ? [epss.score] : []))),
   };
   return {
-    findings,
+    findings: findingsAt.bind(null, timeline, segment, isCompromised), // A closure would keep `found` alive.
     risk,
+    isTelling: exploited || matches.some(({ finding }) => !finding.span.unversioned),
     unconfirmedExploited: unconfirmed.filter((other) => other.exploited).map(({ id }) => id),
     unconfirmedAdvisories: unconfirmed.filter(({ isCve }) => !isCve).map(({ id }) => id),
   };

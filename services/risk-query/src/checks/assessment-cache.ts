@@ -1,9 +1,9 @@
 import { assess, type Assessment, type Timeline } from '@assay/domain';
 
-const MAX_BYTES = 128 * 1024 * 1024;
+const MAX_BYTES = 96 * 1024 * 1024;
 /** An estimate that includes the JSON which `encode` keeps for an assessment. */
 const BASE_BYTES = 1000;
-const BYTES_PER_FINDING = 200;
+const BYTES_PER_ID = 30;
 
 let byTimeline = new WeakMap<Timeline, Map<number, Assessment>>();
 let bytes = 0;
@@ -18,7 +18,8 @@ export const cachedAssess: typeof assess = (timeline, segment, malware) => {
   if (known) return known;
 
   const assessment = assess(timeline, segment, malware);
-  bytes += BASE_BYTES + BYTES_PER_FINDING * (assessment.findings.length + assessment.risk.unconfirmed_cve_ids.length);
+  const { cve_ids, advisory_ids, unconfirmed_cve_ids } = assessment.risk;
+  bytes += BASE_BYTES + BYTES_PER_ID * (cve_ids.length + advisory_ids.length + unconfirmed_cve_ids.length);
   if (bytes > MAX_BYTES) [byTimeline, bytes] = [new WeakMap(), 0];
   byTimeline.set(timeline, (byTimeline.get(timeline) ?? new Map<number, Assessment>()).set(key, assessment));
   return assessment;

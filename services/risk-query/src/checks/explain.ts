@@ -21,12 +21,13 @@ const briefly = (cve: CveDetail): CveDetail => ({
 
 /** Writes a result as `include=cves` asks for it, a few findings at a time. `brief` leaves out the text of its CVEs. */
 export async function writeExplained(
-  { result, findings }: Checked,
+  { result, findings: find }: Checked,
   brief: boolean,
   pace: Pacer,
   write: (json: string) => void,
 ): Promise<void> {
   if (!result.supported) return write(encode(result));
+  const findings = find();
 
   async function writeList(detailsOf: (some: typeof findings) => object[]): Promise<void> {
     for (let at = 0, separator = ''; at < findings.length; at += FINDINGS_PER_SLICE) {

@@ -6,8 +6,8 @@ import { encode, quoted } from './encode.ts';
 import { writeExplained } from './explain.ts';
 import { gapChooser } from './gaps.ts';
 
-/** Text is turned into bytes in pieces of this size, so that no step is long and its strings are freed young. */
-const PIECE_CHARS = 64 * 1024;
+/** Text is turned into bytes in small pieces, because one character beyond Latin-1 slows down the whole of its piece. */
+const PIECE_CHARS = 2 * 1024;
 
 /** A result's JSON, or the result itself when its findings are yet to be written. */
 export type Prepared = string | Checked;
