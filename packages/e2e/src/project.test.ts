@@ -91,6 +91,7 @@ test('no migration has changed', () => {
       "riskQuery dead letters 31b326d9e5b4",
       "riskQuery events by time 1842fb42885d",
       "riskQuery cleared versions 2d006064eb32",
+      "riskQuery remembered checks de2a6223161c",
       "dispatcher event-log c65af987649d",
       "dispatcher checkpoints 480d6bfe11ce",
       "projects event-log c65af987649d",

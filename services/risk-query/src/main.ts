@@ -20,6 +20,8 @@ import { prune } from './view/changes.ts';
 import { announceChanges, changesAfter } from './view/news.ts';
 import { recordsOfCve } from './view/reads.ts';
 import { View } from './view/view.ts';
+import { rememberedChecks } from './warm-up/remembered.ts';
+import { untilWarmOrAlone, warmUp } from './warm-up/warm-up.ts';
 
 await runService('risk-query', Settings, async (service, settings) => {
   const db = await openDatabase(service, settings, MIGRATIONS);
@@ -59,7 +61,14 @@ await runService('risk-query', Settings, async (service, settings) => {
   watchFeeds(view);
 
   const listing = catalog(db, view);
-  const checksPerSecond = serveChecks(bus, { view, isBehind, log: service.log });
+  const answering = { view, isBehind, log: service.log };
+  const remembered = rememberedChecks(db);
+  service.every(1000, 'remembering checks', remembered.save);
+  service.every(60_000, 'forgetting old checks', remembered.prune);
+  const warming = warmUp(remembered.load, answering, settings.WARM_UP_SECONDS);
+  await untilWarmOrAlone(bus, warming);
+
+  const checksPerSecond = serveChecks(bus, { ...answering, onRead: remembered.add });
   bus.serve(riskQuery.changes, async ({ after }) => ({
     ...(await changesAfter(db, view, isBehind, after)),
     checks_per_second: checksPerSecond(),
@@ -83,4 +92,6 @@ await runService('risk-query', Settings, async (service, settings) => {
     asking.wake();
     return { events };
   });
+
+  await warming; // The replica is not ready before this.
 });

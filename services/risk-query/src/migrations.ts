@@ -3,6 +3,7 @@ import { ADVISORY_MIGRATIONS } from './advisories/tables.ts';
 import { DEAD_LETTERS } from './dead-letters/table.ts';
 import { EVENTS_BY_TIME } from './incidents/list.ts';
 import { CLEARED_VERSIONS } from './incidents/reversals.ts';
+import { REMEMBERED_CHECKS } from './warm-up/remembered.ts';
 
 export const MIGRATIONS: Migration[] = [
   EVENT_LOG,
@@ -19,4 +20,5 @@ export const MIGRATIONS: Migration[] = [
   DEAD_LETTERS,
   EVENTS_BY_TIME,
   CLEARED_VERSIONS,
+  REMEMBERED_CHECKS,
 ];

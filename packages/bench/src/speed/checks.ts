@@ -8,15 +8,7 @@ import { CONNECTIONS, type Setting } from './setting.ts';
 
 const WARM_UP_ROUNDS = 6;
 
-export async function checks({
-  stack,
-  target,
-  board,
-  singles,
-  batches,
-  rounds,
-  seconds,
-}: Setting): Promise<void> {
+export async function checks({ stack, target, board, singles, batches, rounds, seconds }: Setting): Promise<void> {
   const bare = fork(join(import.meta.dirname, 'bare-http.js'));
   const [{ port }] = (await once(bare, 'message')) as [AddressInfo];
 

@@ -1,6 +1,7 @@
 import { isBaseEcosystem } from '@assay/api';
-import { checkBriefly, type Candidate, type Checked, type CheckRequest, type Target } from '@assay/domain';
-import { counter, Unavailable, type Log, type Pacer } from '@assay/runtime';
+import type { CheckTuple } from '@assay/contracts';
+import { checkBriefly, requestOf, type Candidate, type Checked, type Target } from '@assay/domain';
+import { Unavailable, type Log, type Pacer } from '@assay/runtime';
 import type { Behind } from '../incidents/lag.ts';
 import { ifEnough, type Compiled, type Wanted } from '../view/package-cache.ts';
 import type { View } from '../view/view.ts';
@@ -8,12 +9,12 @@ import { cachedAssess } from './assessment-cache.ts';
 
 const MAX_PASSES = 5;
 
-const checks = counter('assay_checks_total', 'Checks answered by risk-query', 'outcome');
-
 export interface Answering {
   view: View;
   isBehind: () => Behind;
   log: Log;
+  /** Told of each check that has to wait for the database, and of the first target that it waits for. */
+  onRead?: (target: string, check: CheckTuple) => void;
 }
 
 const inOtherRegistry = ({ candidate: { target } }: { candidate: Candidate }) =>
@@ -25,11 +26,12 @@ const inOtherRegistry = ({ candidate: { target } }: { candidate: Candidate }) =>
  * bring newer data.
  */
 export async function answer<Kept>(
-  requests: CheckRequest[],
-  { view, isBehind, log }: Answering,
+  checks: CheckTuple[],
+  { view, isBehind, log, onRead }: Answering,
   pace: Pacer,
   keep: (checked: Checked, at: number) => Kept,
 ): Promise<(Kept | null)[]> {
+  const requests = checks.map(requestOf);
   const results = new Array<Kept | null | undefined>(requests.length).fill(undefined);
   let loaded: { data: ReadonlyMap<string, Compiled>; generation: number } | undefined;
 
@@ -59,17 +61,15 @@ export async function answer<Kept>(
           .resolve(request)
           .map((candidate) => ({ candidate, data: candidate.target && dataOf(candidate.target, request.includeCves) }));
         const own = candidates.some(inOtherRegistry) ? context.others : context.base;
-        if (missing.length === before) results[at] = keep(checkBriefly(request, candidates, own), at);
+        const lacking = missing[before];
+        if (lacking) onRead?.(lacking.target.key, checks[at] as CheckTuple);
+        else results[at] = keep(checkBriefly(request, candidates, own), at);
       } catch (err) {
         log.error({ err, product: request.name, version: request.version }, 'a check failed');
-        checks.inc({ outcome: 'failed' });
         results[at] = null;
       }
     }
-    if (missing.length === 0) {
-      checks.inc({ outcome: 'answered' }, results.filter(Boolean).length);
-      return results as (Kept | null)[];
-    }
+    if (missing.length === 0) return results as (Kept | null)[];
     loaded = { data: await view.sync(missing), generation: view.generation };
   }
   throw new Unavailable('The data is changing too quickly to answer. Try again shortly.');

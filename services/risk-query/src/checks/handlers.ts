@@ -1,13 +1,15 @@
 import type { Asked, Bus } from '@assay/bus';
 import { GAPS_HINT, outlineOf, riskQuery, type CheckTuple, type Gap } from '@assay/contracts';
-import { requestOf, type Checked } from '@assay/domain';
-import { pacer } from '@assay/runtime';
+import type { Checked } from '@assay/domain';
+import { counter, pacer } from '@assay/runtime';
 import { answer, type Answering } from './answer.ts';
 import { rateMeter } from './rate.ts';
 import { replyWriter, rowStart, type Prepared } from './reply.ts';
 
 /** This many checks are answered and written before the next are begun, and share one read of their advisories. */
 const SLICE = 128;
+
+const outcomes = counter('assay_checks_total', 'Checks answered by risk-query', 'outcome');
 
 /** The rest of the answer was written when the gap was, and may have been sent. The result must still agree with it. */
 function isAsOutlined(gap: Gap | undefined, { result }: Checked): boolean {
@@ -35,11 +37,15 @@ function replying(answering: Answering, { hint, untilMs }: Asked, brief = false)
     for (let first = 0; first < checks.length; first += SLICE) {
       const slice = checks.slice(first, first + SLICE);
       const records: Checked['records'][] = [];
+      let answered = 0;
       const keep = (checked: Checked, at: number): Prepared | null => {
+        answered++;
         records[at] = checked.records;
         return accepts?.(checked, first + at) === false ? null : reply.prepare(slice[at] as CheckTuple, checked);
       };
-      const results = await answer(slice.map(requestOf), answering, pace, keep);
+      const results = await answer(slice, answering, pace, keep);
+      outcomes.inc({ outcome: 'answered' }, answered);
+      if (answered < slice.length) outcomes.inc({ outcome: 'failed' }, slice.length - answered);
       for (const [at, result] of results.entries()) {
         const [before, after] = frame(slice[at] as CheckTuple, result === null, first + at, records[at]);
         const writing = reply.writeResult(before, result, after);
