@@ -8,6 +8,7 @@ await build({
   entryPoints: [
     { in: 'web/main.tsx', out: 'app' },
     { in: 'web/styles/index.css', out: 'app' },
+    { in: 'web/styles/reference.css', out: 'reference' },
     'web/index.html',
     'web/icon.svg',
   ],
