@@ -1,16 +1,9 @@
-import {
-  CLEARED_EVENT,
-  ENDPOINTS,
-  ErrorBody,
-  EXPOSED_EVENT,
-  ProjectPayload,
-  RetiredKey,
-  RETRACTION_EVENT,
-  WEBHOOK_EVENT,
-  WebhookPayload,
-  type Endpoint,
-} from '@assay/api';
-import type { z } from 'zod';
+import { ENDPOINTS, ErrorBody, RetiredKey, type Endpoint, type EndpointId } from '@assay/api';
+import { content, type Described } from './described.ts';
+import { describeEvents } from './events.ts';
+import { curlFor } from './examples/curl.ts';
+import { RECORDED } from './examples/recorded.ts';
+import { EXAMPLES, type Example } from './examples/requests.ts';
 import { componentSchemas, jsonSchemaOf, type JsonSchema } from './schemas.ts';
 
 function accessErrors({ access, needs }: Endpoint): Record<number, string> {
@@ -39,22 +32,9 @@ const QUOTA = {
   'X-RateLimit-Reset': count('When it resets, in seconds since 1970.'),
 };
 
-const content = (schema: z.ZodType, types: readonly string[] = ['application/json']) =>
-  Object.fromEntries(types.map((type) => [type, { schema: jsonSchemaOf(schema) }]));
-
-export interface Described {
-  operationId: string;
-  tags: string[];
-  summary: string;
-  description: string;
-  security?: never[];
-  parameters: { name: string; in: string; required: boolean; description?: string; schema: JsonSchema }[];
-  requestBody?: { required: boolean; content: ReturnType<typeof content> };
-  responses: Record<string, { description: string; headers?: object; content?: ReturnType<typeof content> }>;
-}
-
-function describe(id: string, endpoint: Endpoint): Described {
+function describe(id: EndpointId, endpoint: Endpoint): Described {
   const { path, access, billed, query, body, upload, ok, tag, summary, description } = endpoint;
+  const example: Example = EXAMPLES[id];
   const requestSchema = (body ?? upload)?.schema;
   const { properties = {}, required = [] } = query ? jsonSchemaOf(query) : {};
   const errors = {
@@ -84,6 +64,7 @@ function describe(id: string, endpoint: Endpoint): Described {
         in: 'path',
         required: true,
         schema: { type: 'string' as const },
+        example: example.params?.[name],
       })),
       ...Object.entries(properties as Record<string, JsonSchema>).map(([name, { description: text, ...schema }]) => ({
         name,
@@ -91,70 +72,31 @@ function describe(id: string, endpoint: Endpoint): Described {
         required: required.includes(name),
         description: text,
         schema,
+        example: example.query?.[name],
       })),
     ],
-    requestBody: requestSchema && { required: true, content: content(requestSchema, upload?.types) },
+    requestBody: requestSchema && { required: true, content: content(requestSchema, example.body, upload?.types) },
     responses: {
       [ok.status]: {
         description: 'Success.',
         headers: access === 'public' ? undefined : QUOTA,
-        content: ok.schema && content(ok.schema),
+        content: ok.schema && content(ok.schema, RECORDED.answers[id]?.body),
       },
       ...Object.fromEntries(Object.entries(errors).map(failure)),
     },
+    'x-codeSamples': [{ lang: 'Shell', label: 'curl', source: curlFor(endpoint, example) }],
   };
 }
 
-const DELIVERY: Described = {
-  operationId: 'receiveCompromise',
-  tags: ['Webhooks'],
-  summary: 'What your endpoint receives',
-  description:
-    'Sent when a package version is first confirmed to be compromised. Verify the signature before you act on it.',
-  security: [],
-  parameters: Object.entries({
-    'X-Service-Signature': '`sha256=` and the hex HMAC-SHA256 of the raw body, keyed with the secret.',
-    'X-Service-Delivery': "The delivery's id, the same on every attempt.",
-    'webhook-id': 'The same id, for Standard Webhooks.',
-    'webhook-timestamp': "This attempt's time, in seconds since 1970.",
-    'webhook-signature': '`v1,` and the base64 HMAC-SHA256 of the id, the timestamp and the body, joined by dots.',
-  }).map(([name, description]) => ({ name, in: 'header', required: true, description, schema: { type: 'string' } })),
-  requestBody: { required: true, content: content(WebhookPayload) },
-  responses: {
-    '2XX': {
-      description: 'Delivered. Anything else, or no answer in 10 seconds, is tried again: five attempts in all.',
-    },
-  },
-};
-
-const RETRACTION: Described = {
-  ...DELIVERY,
-  operationId: 'receiveRetraction',
-  summary: 'What your endpoint receives when a report is withdrawn',
-  description:
-    'Sent, to subscriptions that ask for it, when the last source that called a version compromised retracts it. They hear again if it is confirmed again.',
-};
-
-const EXPOSED: Described = {
-  ...DELIVERY,
-  operationId: 'receiveProjectExposed',
-  summary: 'What your endpoint receives when findings begin to block a project',
-  description:
-    "Sent, to the owning account's subscriptions that ask for it, for any change but a project's first upload.",
-  requestBody: { required: true, content: content(ProjectPayload) },
-};
-
-const CLEARED: Described = {
-  ...EXPOSED,
-  operationId: 'receiveProjectCleared',
-  summary: 'What your endpoint receives when findings cease to block a project',
-  description: 'Sent in the same way. `verdict` says whether others still block it.',
-};
+export const NOTICES =
+  'Responses may gain fields, so ignore those that you do not know. ' +
+  'The CI gate and a typed client are an npm package at `/assay-gate.tgz`, which needs no key. ' +
+  'This product uses data from the NVD API but is not endorsed or certified by the NVD.';
 
 export function openApiDocument() {
   const paths: Record<string, Record<string, Described>> = {};
   for (const [id, endpoint] of Object.entries<Endpoint>(ENDPOINTS))
-    (paths[endpoint.path] ??= {})[endpoint.method.toLowerCase()] = describe(id, endpoint);
+    (paths[endpoint.path] ??= {})[endpoint.method.toLowerCase()] = describe(id as EndpointId, endpoint);
   return {
     openapi: '3.1.0',
     info: {
@@ -162,20 +104,13 @@ export function openApiDocument() {
       version: '1',
       description:
         'Is this version safe? Send your key as `Authorization: Bearer <API_KEY>`. A key with scopes may call only their routes, and one without may call all. ' +
-        'Responses may gain fields, so ignore those that you do not know. ' +
-        'The CI gate and a typed client are an npm package at `/assay-gate.tgz`, which needs no key. ' +
-        'This product uses data from the NVD API but is not endorsed or certified by the NVD.',
+        NOTICES,
       license: { name: 'Apache-2.0', identifier: 'Apache-2.0' },
     },
     servers: [{ url: '/' }],
     security: [{ apiKey: [] }],
     paths,
-    webhooks: {
-      [WEBHOOK_EVENT]: { post: DELIVERY },
-      [RETRACTION_EVENT]: { post: RETRACTION },
-      [EXPOSED_EVENT]: { post: EXPOSED },
-      [CLEARED_EVENT]: { post: CLEARED },
-    },
+    webhooks: describeEvents(),
     components: { securitySchemes: { apiKey: { type: 'http', scheme: 'bearer' } }, schemas: componentSchemas() },
   };
 }
