@@ -28,5 +28,5 @@ await runService('gateway', Settings, async (service, settings) => {
   };
   const api = apiRoutes(handlers, meter, settings.WEBHOOK_TIERS);
   const portal = portalRoutes(bus, service.log, settings, api);
-  await listen(service, settings, { ...api, ...referenceRoutes(), ...gateRoutes(), ...portal });
+  await listen(service, settings, { ...api, ...referenceRoutes(settings.PUBLIC_URL), ...gateRoutes(), ...portal });
 });
