@@ -19,7 +19,7 @@ export interface CheckContext {
 }
 
 /** The candidate that answers, and its evaluation in the light of the others. */
-function settle({ version, scope }: CheckRequest, candidates: LoadedCandidate[], evaluateOne: Evaluate) {
+export function settle({ version, scope }: CheckRequest, candidates: LoadedCandidate[], evaluateOne: Evaluate) {
   const split = candidates.findIndex(({ candidate }) => candidate.namesake);
   const named = chooseRegistry(split < 0 ? candidates : candidates.slice(0, split), version, evaluateOne);
   const evaluation = evaluateOne(named);

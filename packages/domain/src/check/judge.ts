@@ -1,4 +1,4 @@
-import type { Verdict } from '@assay/api';
+import type { RiskState, Verdict } from '@assay/api';
 import type { Evaluation } from './evaluate.ts';
 
 /** Each rule and its verdict, in the order in which they are tried. */
@@ -21,10 +21,12 @@ export interface Judgement {
   rule: keyof typeof VERDICTS;
 }
 
+export const blocks = (state: RiskState) => state === 'critical' || state === 'high';
+
 function ruleFor(evaluation: Evaluation): Judgement['rule'] {
   const state = evaluation.coverage === 'none' ? 'none' : evaluation.assessment.risk.risk_state;
   if (evaluation.incident?.compromised) return 'malware';
-  if (state === 'critical' || state === 'high') return 'severe_finding';
+  if (blocks(state)) return 'severe_finding';
   if (evaluation.droppedBy?.length) return 'dropped_claim';
   if (evaluation.onlyMalware) return 'malware_name';
   if (evaluation.lookAlike) return 'look_alike';

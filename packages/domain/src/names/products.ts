@@ -43,8 +43,10 @@ function register(slug: string, row: ProductRow): Product {
 
 /** The products that have a short slug. */
 export const PRODUCTS = Object.entries(PRODUCT_TABLE).map(([slug, row]) => register(slug, row));
-for (const [cpe, row] of Object.entries(PROGRAM_TABLE))
-  register(cpe, { ...row, cpes: [cpe, ...list(row.cpes)].join(' ') });
+const PROGRAMS = Object.entries(PROGRAM_TABLE).map(([cpe, row]) =>
+  register(cpe, { ...row, cpes: [cpe, ...list(row.cpes)].join(' ') }),
+);
+export const TABLED_PRODUCTS = [...PRODUCTS, ...PROGRAMS];
 
 export const plainProduct = (cpe: string): Product => ({
   slug: cpe,

@@ -49,7 +49,7 @@ function matchesAt(timeline: Timeline, segment: number): Match[] {
 }
 
 /** The lowest named fix above `segment` that is outside all of `ranges` and is not malware. */
-function firstClearFix(
+export function firstClearFix(
   timeline: Timeline,
   segment: number,
   ranges: SegmentRange[][],
