@@ -47,6 +47,10 @@ export const FeedHealth = z.object({
   synced_at: Timestamp.nullable().describe('When the feed was last read without a fault.'),
   loaded: z.boolean().describe('Its first import is wholly applied.'),
   stale: z.boolean(),
+  stale_reason: z
+    .enum(['not_read', 'old_data'])
+    .optional()
+    .describe('It has not been read for too long, or it has and its newest data is old.'),
   failing: z.boolean().describe('The latest attempt to read it failed.'),
 });
 export type FeedHealth = z.infer<typeof FeedHealth>;

@@ -32,7 +32,7 @@ function staleAtMs({ synced_at, data_date, max_age_hours }: FeedStatus): number 
 
 type Kind = AnyEcosystem | 'product';
 
-const ownFeed = (id: AnyEcosystem) => osvFeed(osvNameOf(id));
+export const ownFeed = (id: AnyEcosystem) => osvFeed(osvNameOf(id));
 
 /** What a feed's advisories are about, by its name. Undefined when it may bear on anything, as KEV does. */
 function coveredBy({ feed, essential }: FeedStatus): Kind | undefined {
@@ -42,7 +42,7 @@ function coveredBy({ feed, essential }: FeedStatus): Kind | undefined {
   return BASE_ECOSYSTEMS.find((id) => words.includes(id));
 }
 
-const bearingOn = (kind: Kind, feeds: FeedState[]) =>
+export const bearingOn = (kind: Kind, feeds: FeedState[]) =>
   feeds.filter(({ status }) => (coveredBy(status) ?? kind) === kind);
 
 function freshnessOf(feeds: FeedState[]): Freshness {
@@ -89,5 +89,15 @@ export function datasetOf(feeds: FeedState[]): Dataset {
 export function healthOf({ status, applied_at }: FeedState, nowMs: number): FeedHealth {
   const { feed, records, data_date, synced_at, error } = status;
   const stale = nowMs > staleAtMs(status);
-  return { feed, records, data_date, synced_at, loaded: applied_at !== null, stale, failing: error !== null };
+  const isUnread = nowMs > staleAtMs({ ...status, data_date: null });
+  return {
+    feed,
+    records,
+    data_date,
+    synced_at,
+    loaded: applied_at !== null,
+    stale,
+    stale_reason: stale ? (isUnread ? 'not_read' : 'old_data') : undefined,
+    failing: error !== null,
+  };
 }
