@@ -9,6 +9,7 @@ export type * from './portal-pages.ts';
 export * from './requests/gaps.ts';
 export * from './requests/ingest.ts';
 export * from './requests/lines.ts';
+export * from './requests/lookup.ts';
 export * from './requests/metering.ts';
 export * from './requests/operation.ts';
 export * from './requests/portal.ts';

@@ -15,7 +15,9 @@ import {
   splitSubject,
   subjectsOf,
   summarise,
+  type Candidate,
   type Catalog,
+  type Library,
   type Records,
   type StoredFacts,
   type SubjectRecords,
@@ -41,8 +43,8 @@ export type Ask = (
   scope?: EcosystemId | 'purl' | 'root',
 ) => CheckResult | Promise<CheckResult>;
 
-/** Raw records through ingest's readers and the stages of a check, with no database and no broker. */
-export function inProcess({ nvd = [], osv = [], kev = [], popular = {}, notLoaded = [] }: Fixture): Ask {
+/** Raw records through ingest's readers, as risk-query would hold them. */
+function readFixture({ nvd = [], osv = [], kev = [], popular = {}, notLoaded = [] }: Fixture) {
   const read = [...nvd.map(fromNvd), ...osv.map(fromOsv)];
   const advisories = read.flatMap(({ body }) => (body?.kind === 'advisory' ? [body] : []));
   const factsOf = ({ facts, description, references }: (typeof advisories)[number]): StoredFacts => ({
@@ -94,15 +96,27 @@ export function inProcess({ nvd = [], osv = [], kev = [], popular = {}, notLoade
     },
   };
   const signals = { exploited: (cve: string) => kev.includes(cve), epss: () => undefined };
+  const load = (candidate: Candidate) => ({
+    candidate,
+    data:
+      candidate.target && compilePackageData(candidate.target, subjectsOf(candidate.target).map(recordsOf), signals),
+  });
+  return { catalog, load };
+}
+
+export function libraryOf(fixture: Fixture): Library {
+  const { catalog, load } = readFixture(fixture);
+  return { catalog, load: (candidates) => Promise.resolve(candidates.map(load)), pause: () => Promise.resolve() };
+}
+
+/** The stages of a check, with no database and no broker. */
+export function inProcess(fixture: Fixture): Ask {
+  const { catalog, load } = readFixture(fixture);
   const dataset = { starter: false, servedSince: TIME, freshness: { product: FRESH, ...perAnyEcosystem(() => FRESH) } };
 
   return (name, version, scope) => {
     const request = requestOf([name, version, scope ?? null, true]);
-    const loaded = resolve(request, catalog).map((candidate) => ({
-      candidate,
-      data:
-        candidate.target && compilePackageData(candidate.target, subjectsOf(candidate.target).map(recordsOf), signals),
-    }));
+    const loaded = resolve(request, catalog).map(load);
     return JSON.parse(JSON.stringify(check(request, loaded, { dataset, now: new Date(TIME) }))) as CheckResult;
   };
 }
