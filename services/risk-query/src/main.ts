@@ -9,6 +9,7 @@ import { lacksAdvisoryTable, resetAdvisories } from './advisories/tables.ts';
 import { findAdvisory } from './catalog/advisory.ts';
 import { catalog } from './catalog/catalog.ts';
 import { describeCve } from './catalog/cve.ts';
+import { serveLookups } from './catalog/lookups.ts';
 import { serveChecks } from './checks/handlers.ts';
 import { serveDeadLetters } from './dead-letters/handlers.ts';
 import { serveIncidents } from './incidents/handlers.ts';
@@ -81,6 +82,7 @@ await runService('risk-query', Settings, async (service, settings) => {
   bus.serve(riskQuery.catalog, ({ etag }) => view.requireReady().then(() => listing.products(etag)));
   bus.serve(riskQuery.catalogAll, ({ etag }) => view.requireReady().then(() => listing.products(etag, 'all')));
   bus.serve(riskQuery.coverage, () => listing.coverage());
+  serveLookups(bus, db, view);
   bus.serve(riskQuery.reconcile, async ({ feeds, digests }) => ({
     differing: await reconcileFeeds(db, feeds, digests),
   }));
