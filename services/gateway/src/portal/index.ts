@@ -3,6 +3,7 @@ import type { Log } from '@assay/runtime';
 import type { Routes } from '../http/reply.ts';
 import { portalCookies } from './cookies.ts';
 import { keyRoutes } from './keys.ts';
+import { lookupRoutes } from './lookups.ts';
 import { OIDC_CALLBACK, OIDC_START, oidcRoutes } from './oidc.ts';
 import { pageRoutes } from './pages.ts';
 import { openIdProvider } from './provider.ts';
@@ -48,6 +49,7 @@ export function portalRoutes(bus: Bus, log: Log, settings: PortalSettings, api: 
     ...(sso && oidcRoutes(bus, log, cookies, sso.provider, settings.OIDC_AUTO_CREATE_ACCOUNTS)),
     ...keyRoutes(bus, sessions),
     ...dailyUsageRoutes(bus, sessions),
+    ...lookupRoutes(bus, sessions),
     ...behindSession(api, sessions),
   };
 }
