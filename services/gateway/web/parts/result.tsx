@@ -6,9 +6,16 @@ import {
   type SupplyChain,
   type Typosquat,
 } from '@assay/api';
+import type { ResultContext, ResultSubject } from '@assay/contracts';
+import { adviceFor } from '../lib/advice.ts';
+import { api } from '../lib/api.ts';
 import { date } from '../lib/format.ts';
+import { useResource } from '../lib/hooks.ts';
+import { OutsideLink } from './advisory.tsx';
 import { Badge, Notice, SampleNotice } from './basics.tsx';
-import { CveTable } from './cve-table.tsx';
+import { DataWarning } from './feed-health.tsx';
+import { Findings } from './findings.tsx';
+import { Namesakes } from './namesakes.tsx';
 import { summaryOf, VERDICTS } from './verdict.tsx';
 
 const FACTORS: Record<RiskFactor, string> = {
@@ -19,21 +26,19 @@ const FACTORS: Record<RiskFactor, string> = {
   patch_available: 'Patch available',
 };
 
-function Advice({ result }: { result: CheckResult }) {
-  const { fixed_version, safe_version, fix_inferred, risk_state = 'none', supply_chain } = result;
-  if (risk_state === 'none' && !supply_chain?.compromised) return null;
-  const target = fixed_version ?? safe_version;
-  if (!target)
-    return <p class="advice">{supply_chain?.compromised ? 'Remove this version.' : 'No fixed version is known.'}</p>;
+function Advice({ result, context }: { result: CheckResult; context: ResultContext | undefined }) {
+  const advice = adviceFor(result, context?.upgrade);
+  if (!advice) return null;
   return (
     <p class="advice">
-      Move to <strong>{target}</strong>
-      {fix_inferred && <small class="muted">Inferred from where the affected range ends</small>}
-      {safe_version !== target && (
-        <small class="muted">
-          {safe_version ? `${safe_version} is free of every known advisory` : 'Other advisories affect that version'}
-        </small>
+      {advice.headline ?? (
+        <>
+          Move to <strong>{advice.moveTo}</strong>
+        </>
       )}
+      {advice.remarks.map((remark) => (
+        <small class="muted">{remark}</small>
+      ))}
     </p>
   );
 }
@@ -53,11 +58,7 @@ function Incident({ incident }: { incident: SupplyChain }) {
       <h3>The incident</h3>
       {description && <p class="prose">{description}</p>}
       <p class="muted">{facts.filter(Boolean).join(' · ')}</p>
-      {advisory_url && /^https?:\/\//i.test(advisory_url) && (
-        <a href={advisory_url} target="_blank" rel="noopener noreferrer">
-          {advisory_url}
-        </a>
-      )}
+      {advisory_url && <OutsideLink url={advisory_url} />}
     </div>
   );
 }
@@ -71,19 +72,22 @@ function LookAlike({ typosquat: { kind, resembles, likely_intended, ecosystem } 
   );
 }
 
-const Ids = ({ title, ids = [] }: { title: string; ids: string[] | undefined }) =>
-  ids.length > 0 ? (
-    <details>
-      <summary>
-        {title} ({ids.length})
-      </summary>
-      <p>{ids.join(', ')}</p>
-    </details>
-  ) : null;
+function contextPathOf({ product, version, ecosystem, distribution }: CheckResult): string {
+  const subject: ResultSubject = {
+    product: distribution?.source_package ?? product,
+    version: distribution?.source_version ?? version,
+    ecosystem: ecosystem ?? undefined,
+    release: distribution?.release ?? undefined,
+  };
+  return `/result-context?${new URLSearchParams(Object.entries(subject).filter(([, value]) => value)).toString()}`;
+}
 
-export function Result({ result }: { result: CheckResult }) {
-  const { product, version, ecosystem, distribution, also_in, risk_factors = [], cves } = result;
+function Explained({ result, contextPath }: { result: CheckResult; contextPath: string }) {
+  const { value: context, error, reload } = useResource(() => api<ResultContext>('GET', contextPath));
+  const { product, version, ecosystem, distribution, risk_factors = [] } = result;
   const { label, tone } = VERDICTS[result.verdict];
+  // They qualify a mild verdict, and must not push a Block's findings off the screen.
+  const namesakes = context && <Namesakes result={result} context={context} />;
   return (
     <>
       <div class="verdict">
@@ -95,23 +99,29 @@ export function Result({ result }: { result: CheckResult }) {
           </h2>
           <p>{summaryOf(result)}</p>
         </div>
-        <Advice result={result} />
+        <Advice result={result} context={context} />
       </div>
       {result.dataset && <SampleNotice />}
+      <DataWarning result={result} feeds={context?.feeds} />
       {distribution && (
         <p class="muted">
           Looked up as the source package {distribution.source_package} {distribution.source_version}.
         </p>
       )}
       {result.note && <Notice tone="plain">{result.note}</Notice>}
-      {also_in.length > 0 && (
-        <p class="muted">
-          This name is also on {also_in.map((other) => ECOSYSTEM_TITLES[other]).join(' and ')}. Choose the registry to
-          check that package.
-        </p>
+      {error && (
+        <Notice tone="warn">
+          <div class="spread">
+            The verdict stands, but its namesakes, the reasons for its levels and the state of its feeds did not load.
+            <button type="button" onClick={reload}>
+              Load them again
+            </button>
+          </div>
+        </Notice>
       )}
       {result.typosquat && <LookAlike typosquat={result.typosquat} />}
       {result.supply_chain && <Incident incident={result.supply_chain} />}
+      {result.verdict !== 'block' && namesakes}
       {risk_factors.length > 0 && (
         <p class="tags">
           {risk_factors.map((factor) => (
@@ -119,9 +129,14 @@ export function Result({ result }: { result: CheckResult }) {
           ))}
         </p>
       )}
-      {cves && cves.length > 0 && <CveTable cves={cves} />}
-      <Ids title="Matching advisories without a CVE" ids={result.advisory_ids} />
-      <Ids title="CVEs of this product that can be neither matched nor cleared" ids={result.unconfirmed_cve_ids} />
+      <Findings result={result} levels={context?.levels ?? []} />
+      {result.verdict === 'block' && namesakes}
     </>
   );
+}
+
+/** The key keeps one result's context from ever showing beside the next. */
+export function Result({ result }: { result: CheckResult }) {
+  const path = contextPathOf(result);
+  return <Explained key={path} result={result} contextPath={path} />;
 }
