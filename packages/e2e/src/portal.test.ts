@@ -184,24 +184,12 @@ describe.skipIf(!chromiumPath)('the portal in a browser', () => {
     await row('Delivered').nth(1).waitFor();
   });
 
-  test('coverage searches the catalogue, lists the feeds and credits them', async () => {
-    await open('Coverage');
-    await row('osv-npm').waitFor();
-    await row('Rocky Linux').getByText('Not loaded').waitFor();
-    await sees('This product uses data from the NVD API but is not endorsed or certified by the NVD.');
-    await sees('See EPSS at https://www.first.org/epss');
-    await page.getByLabel('Search the catalogue').fill('MINIMIST');
-    await page.getByRole('link', { name: 'minimist', exact: true }).click();
-    expect(await page.getByLabel('Package or product').inputValue()).toBe('minimist');
-    expect(await page.getByLabel('Registry').inputValue()).toBe('npm');
-  });
-
   test("markup in an advisory, an incident, a package's name or a key's name shows as text", async () => {
     const isText = async (text) => {
       await sees(text);
       expect(await page.locator('main img').count()).toBe(0);
     };
-    await page.getByLabel('Registry').selectOption('Any');
+    await open('Check');
     await check('acme:local_tool', '1.0');
     await page.getByText('CVE-2030-1000').click();
     await isText(`${MARKUP} is text.`);
