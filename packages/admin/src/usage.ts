@@ -1,5 +1,6 @@
 import { metering, type UsageReport } from '@assay/contracts';
 import { show } from '@assay/terminal';
+import { csvLine } from '@assay/text';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { accepted, withBus } from './connect.ts';
 
@@ -8,12 +9,6 @@ function day(text: string): string {
   if (Number.isNaN(date.getTime()) || date.toISOString().slice(0, 10) !== text)
     throw new InvalidArgumentError('Give a day as YYYY-MM-DD.');
   return date.toISOString();
-}
-
-/** A spreadsheet would run a cell that starts like a formula, so such a cell starts with an apostrophe. */
-function cell(value: string | number): string {
-  const text = typeof value === 'string' && /^\s*[=+\-@]/.test(value) ? `'${value}` : String(value);
-  return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
 const HEADER =
@@ -28,7 +23,7 @@ function toCsv(reports: UsageReport[]): string {
       ...[report.calls, report.included_calls, report.overage_calls, report.estimated_overage_usd],
     ]),
   );
-  return [HEADER, ...rows.map((row) => row.map(cell).join(','))].join('\n');
+  return [HEADER, ...rows.map(csvLine)].join('\n');
 }
 
 export function addUsage(program: Command): void {

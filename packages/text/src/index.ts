@@ -1,2 +1,3 @@
+export { csvLine } from './csv.ts';
 export { decodeText } from './decode.ts';
 export { messageOf, printable } from './messages.ts';
