@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 
 /** esbuild drops the unused parts of zod, such as its translations, only from an import of the namespace. */
-const zodAsNamespace = {
+export const zodAsNamespace = {
   name: 'zod',
   setup(bundler) {
     bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => ({

@@ -1,8 +1,8 @@
 // What `assay check` prints about one version: the evidence, the reason for the verdict, and the way out.
 import { TITLES, RiskState, type CheckResult, type CveDetail } from '@assay/api';
+import { words } from '@assay/scan';
 import { table } from '@assay/terminal';
 import { printable } from '@assay/text';
-import { shorten, some } from './report/words.ts';
 
 const MAX_SUMMARY = 70;
 const MAX_VERSIONS = 12;
@@ -21,7 +21,7 @@ const conditionsOf = ({ conditions = [] }: Finding) => conditions.map(({ text })
 
 function evidence(findings: Finding[]): string {
   const rows = findings.map((finding) => {
-    const short = shorten(finding.summary ?? '', MAX_SUMMARY);
+    const short = words.shorten(finding.summary ?? '', MAX_SUMMARY);
     const { id, risk_state, cvss_score, epss_score, matched, fixed_version } = finding;
     return [
       id,
@@ -51,7 +51,7 @@ function reasons(result: CheckResult, [worst]: Finding[]) {
     verdict === 'allow' && 'No known vulnerability or malware affects this version.',
     note,
     unconfirmed.length > 0 &&
-      `CVEs whose ranges neither match nor clear this version: ${some(unconfirmed, MAX_UNCONFIRMED)}.`,
+      `CVEs whose ranges neither match nor clear this version: ${words.some(unconfirmed, MAX_UNCONFIRMED)}.`,
     stale && 'Some of the data behind this answer is stale.',
   ];
 }
@@ -74,7 +74,8 @@ function avoidance({ compromised_versions: bad = [], supply_chain }: CheckResult
     : '';
   if (bad.includes('*')) return `${remove}Every version of this package is malware.`;
   return (
-    (bad.length > 0 ? `${remove}Avoid these malicious versions: ${some(bad, MAX_VERSIONS)}.` : remove) || undefined
+    (bad.length > 0 ? `${remove}Avoid these malicious versions: ${words.some(bad, MAX_VERSIONS)}.` : remove) ||
+    undefined
   );
 }
 

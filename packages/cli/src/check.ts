@@ -2,12 +2,10 @@
 import { stripVTControlCharacters } from 'node:util';
 import { MAX_NAME_LENGTH, type CheckResult, type EcosystemId } from '@assay/api';
 import { API_POLICY } from '@assay/policy';
+import { buildReport, FINDINGS_EXIT, listingOf, words, type Level } from '@assay/scan';
 import { table, wantsJson } from '@assay/terminal';
 import type { Command } from 'commander';
 import { describeAnswer } from './answer.ts';
-import { FINDINGS_EXIT, type Level } from './report/level.ts';
-import { buildReport, listingOf } from './report/report.ts';
-import { describeSummary, explain, shorten } from './report/words.ts';
 import { connect } from './server.ts';
 
 const MAX_SHOWN_VERSION = 40;
@@ -35,11 +33,11 @@ export async function checkCommand(
   });
   const shown =
     'purl' in subject ? { name: result.product, version: result.version } : { name, version: version ?? '' };
-  const listing = listingOf([{ ...shown, version: shorten(shown.version, MAX_SHOWN_VERSION), result }]);
+  const listing = listingOf([{ ...shown, version: words.shorten(shown.version, MAX_SHOWN_VERSION), result }]);
   const { summary, results } = buildReport(listing, { policy: API_POLICY }, options.failOn, new Date()).report;
 
   // The answer itself says when its data is stale.
-  const counts = describeSummary({ ...summary, stale: undefined });
+  const counts = words.describeSummary({ ...summary, stale: undefined });
   if (wantsJson(command)) {
     console.log(JSON.stringify(result, null, 2));
     console.error(counts);
@@ -52,7 +50,7 @@ export async function checkCommand(
         row.name,
         row.version,
         moveTo(result),
-        explain(row, row.findings),
+        words.explain(row, row.findings),
       ]),
     );
     console.log([...describeAnswer(result), verdict, counts].join('\n\n'));

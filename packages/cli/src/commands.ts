@@ -1,9 +1,9 @@
 import { EcosystemName } from '@assay/api';
+import { LEVELS } from '@assay/scan';
 import { Option, type Command } from 'commander';
 import { checkCommand } from './check.ts';
 import { exposureCommand } from './exposure.ts';
 import { initCommand } from './init.ts';
-import { LEVELS } from './report/level.ts';
 import { addOutput, FORMATS, scanCommand } from './scan/command.ts';
 import { commitOption, projectOption } from './scan/project.ts';
 

@@ -1,10 +1,10 @@
 // `assay exposure`: which projects hold a package, or ever did.
 import { ADVISORY_ID, type Exposure } from '@assay/api';
+import { words } from '@assay/scan';
 import { show, table } from '@assay/terminal';
 import { printable } from '@assay/text';
 import type { Command } from 'commander';
 import { isPurl } from './check.ts';
-import { counted } from './report/words.ts';
 import { connect } from './server.ts';
 
 function describe({ projects, note, complete_since }: Exposure): string {
@@ -18,7 +18,7 @@ function describe({ projects, note, complete_since }: Exposure): string {
   ]);
   return [
     rows.length > 0
-      ? `${table(['PROJECT', 'PACKAGE', 'SINCE', 'UNTIL'], rows)}\n\nHeld by ${counted(holders.size, 'project')} now, and by ${former.size} more in the past.`
+      ? `${table(['PROJECT', 'PACKAGE', 'SINCE', 'UNTIL'], rows)}\n\nHeld by ${words.counted(holders.size, 'project')} now, and by ${former.size} more in the past.`
       : 'No stored project holds it, or has held it.',
     ...(note ? [printable(note)] : []),
     ...(complete_since ? [`Some inventories from before ${complete_since} are no longer kept.`] : []),

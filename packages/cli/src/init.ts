@@ -2,11 +2,11 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { policyJsonSchema } from '@assay/policy';
+import { POLICY_FILES } from '@assay/scan';
 import { show, userPath } from '@assay/terminal';
 import { printable } from '@assay/text';
 import type { Command } from 'commander';
-import { shownPath, statOf } from './scan/files.ts';
-import { POLICY_FILES } from './scan/terms.ts';
+import { DISK } from './scan/disk.ts';
 
 export const FIRST_POLICY = `# What \`assay scan\` blocks here. \`assay init --schema\` prints this file's JSON Schema.
 
@@ -32,13 +32,13 @@ exceptions:
 
 export async function initCommand(folder: string, { schema }: { schema?: boolean }, command: Command): Promise<void> {
   if (schema) return console.log(JSON.stringify(policyJsonSchema(), null, 2));
-  const existing = POLICY_FILES.map((name) => join(userPath(folder), name)).find(statOf);
-  if (existing) throw new Error(`${shownPath(existing)} is there already, and was left as it is`);
+  const existing = POLICY_FILES.map((name) => join(userPath(folder), name)).find((path) => DISK.kindOf(path));
+  if (existing) throw new Error(`${DISK.shown(existing)} is there already, and was left as it is`);
   const path = join(userPath(folder), POLICY_FILES[0]);
   await writeFile(path, FIRST_POLICY, { flag: 'wx' }).catch((cause: unknown) => {
-    throw new Error(`Cannot write ${shownPath(path)}`, { cause });
+    throw new Error(`Cannot write ${DISK.shown(path)}`, { cause });
   });
-  show(command, { file: shownPath(path) }, ({ file }) =>
+  show(command, { file: DISK.shown(path) }, ({ file }) =>
     printable(`Wrote ${file}. Commit it, and run \`assay scan\`.`),
   );
 }

@@ -5,7 +5,8 @@ import { FORMATS } from './locks/index.ts';
 import { formatIn, formatNamed, readSource } from './read.ts';
 import { isObject } from './sbom/json.ts';
 import { holdsSbom } from './sbom/unwrap.ts';
-import { sourceOf, type Neighbours, type Source } from './source.ts';
+import { HEAD_CHARS, sourceOf, type Neighbours, type Source } from './source.ts';
+import { inflatedStart } from './syntax/text.ts';
 
 /** Not `bom.json` or `spdx.json`, which are also the names of other things. */
 const SBOM_NAME = /(\.(cdx|cyclonedx|spdx)|(^|[/._-])sbom)\.json(\.gz)?$/i;
@@ -19,11 +20,11 @@ const STATEMENT = /^[ \t]*(?!#|\/\/)\S/m;
 
 const isNamed = (path: string) => formatNamed(path) !== undefined || SBOM_NAME.test(path);
 
-/** Whether a file is worth reading whole. `peek` gives its start, inflated. */
-export function mayList(path: string, peek: () => Uint8Array): boolean {
+/** Whether a file is worth reading whole. `peek` gives its first bytes. */
+export function mayList(path: string, peek: (length: number) => Uint8Array): boolean {
   if (isNamed(path)) return true;
   if (!MAY_LIST.test(path)) return false;
-  const head = decodeText(peek()).replace(/\r\n?/g, '\n');
+  const head = decodeText(inflatedStart(peek(HEAD_CHARS)).subarray(0, HEAD_CHARS)).replace(/\r\n?/g, '\n');
   return SBOM_MARKER.test(head) || FORMATS.some(({ marker }) => marker.test(head));
 }
 

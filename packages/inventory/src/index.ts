@@ -8,7 +8,7 @@ export { bounded } from './sbom/bounds.ts';
 export type { Sbom } from './sbom/flatten.ts';
 export { SbomFault } from './sbom/json.ts';
 export { readPlacedSbom, readSbom, readWholeSbom } from './sbom/read.ts';
-export { HEAD_CHARS, type Neighbours } from './source.ts';
+export type { Neighbours } from './source.ts';
 export { shaped, type Document } from './syntax/document.ts';
 export { parseJson } from './syntax/json.ts';
 export { jsonExcess, MAX_FILE_BYTES, MAX_JSON_DEPTH, MAX_JSON_VALUES, tooLarge } from './syntax/limits.ts';

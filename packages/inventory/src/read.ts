@@ -12,6 +12,10 @@ import { lineFinder } from './syntax/lines.ts';
 
 const CONFLICT = /^<{7}(?: |$)/m;
 
+/** Zip, and tar, whose mark follows the first file's header. */
+const ARCHIVE = /^PK\p{Cc}{2}|^.{100,256}\0ustar/su;
+const BINARY = /^%PDF-|\0/;
+
 export const formatNamed = (path: string) => FORMATS.find(({ fileName }) => fileName.test(path.replace(/\.gz$/i, '')));
 
 /** The format that the content is in. That of the file's name is tried first. */
@@ -25,6 +29,10 @@ export function formatIn(source: Source): Format | undefined {
 export function readSource(source: Source): Inventory {
   const { text, path, isJson } = source;
   if (text.trim() === '') throw new FileFault('it is empty', 1);
+  const head = text.slice(0, HEAD_CHARS);
+  if (ARCHIVE.test(head)) throw new FileFault('it is an archive. Unpack it first');
+  if (!isJson && !formatNamed(path) && BINARY.test(head))
+    throw new FileFault('it is not text, so it is no lock file or SBOM');
   if (!isJson) requireBoundedText(text);
   const conflict = CONFLICT.exec(text);
   if (conflict) throw new FileFault('it has an unresolved merge conflict', lineFinder(text)(conflict.index));

@@ -1,12 +1,8 @@
 // What an agent is told. Text from an advisory or a file is written by strangers, so it is quoted and marked as data.
 import { TITLES, type AdvisoryRecord, type AnyEcosystem } from '@assay/api';
 import { describeRule, moveTo, type JudgedFinding, type Policy } from '@assay/policy';
+import { isOpen, words, type Judged, type Scan, type Upgrade } from '@assay/scan';
 import { printable } from '@assay/text';
-import { isOpen } from '../report/level.ts';
-import type { Scan } from '../report/report.ts';
-import type { Judged } from '../report/rows.ts';
-import type { Upgrade } from '../report/upgrades.ts';
-import * as words from '../report/words.ts';
 
 const MAX_QUOTE = 160;
 const MAX_DESCRIPTION = 900;

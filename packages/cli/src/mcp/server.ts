@@ -2,15 +2,15 @@
 import { finished } from 'node:stream/promises';
 import { ADVISORY_ID, EcosystemId, isBaseEcosystem, MAX_BATCH_ITEMS, parsePurl } from '@assay/api';
 import { purlOf } from '@assay/inventory';
+import { buildReport, findPolicy, listingOf, loadTerms } from '@assay/scan';
 import { userPath } from '@assay/terminal';
 import { messageOf, printable } from '@assay/text';
 import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { z } from 'zod';
 import { isPurl } from '../check.ts';
-import { buildReport, listingOf } from '../report/report.ts';
+import { DISK } from '../scan/disk.ts';
 import { scan } from '../scan/scan.ts';
-import { findPolicy, loadTerms } from '../scan/terms.ts';
 import { connect } from '../server.ts';
 import { describeAdvisory, describeChecks, describeScan } from './answers.ts';
 
@@ -38,7 +38,7 @@ function itemOf({ name: given, version: stated, ecosystem }: z.infer<typeof Pack
 }
 
 async function checkPackages({ packages }: { packages: z.infer<typeof Package>[] }): Promise<string> {
-  const terms = await loadTerms({ policy: findPolicy([userPath('.')]) });
+  const terms = await loadTerms(DISK, { policy: findPolicy(DISK, [userPath('.')]) });
   const { results } = await connect().call('checkBatch', {
     query: { include: 'cves' },
     body: { items: packages.map(itemOf) },

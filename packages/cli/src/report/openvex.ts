@@ -1,8 +1,7 @@
 // The exceptions that are in force, as an OpenVEX document.
 import { hash } from 'node:crypto';
 import { isAbout, type Exception } from '@assay/policy';
-import type { Scan } from './report.ts';
-import { groupBy, type Judged } from './rows.ts';
+import { groupBy, type Judged, type Scan } from '@assay/scan';
 
 const productOf = ({ purl, name, version }: Judged['row']) =>
   purl ?? `pkg:generic/${encodeURIComponent(name)}@${encodeURIComponent(version)}`;

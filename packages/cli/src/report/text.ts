@@ -1,13 +1,9 @@
 // The report for a terminal or a CI log. What fails the scan is given in full, and the rest a line each.
 import { TITLES, type AnyEcosystem } from '@assay/api';
 import { describeRule, type JudgedFinding, type Policy } from '@assay/policy';
+import { findingFails, groupBy, words, type Report, type Scan, type Upgrade } from '@assay/scan';
 import { table } from '@assay/terminal';
 import { printable } from '@assay/text';
-import { findingFails } from './level.ts';
-import type { Report, Scan } from './report.ts';
-import { groupBy } from './rows.ts';
-import type { Upgrade } from './upgrades.ts';
-import * as words from './words.ts';
 
 const MAX_SUMMARY = 80;
 const MAX_PLACES = 3;

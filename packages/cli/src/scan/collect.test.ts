@@ -2,16 +2,17 @@ import { execFileSync } from 'node:child_process';
 import { symlinkSync, truncateSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { collect, excludedBy } from '@assay/scan';
 import { cycloneDx, npmLock, writeTree } from '@assay/testing';
 import { expect, test } from 'vitest';
-import { collect } from './collect.ts';
-import { rulesOf } from './walk.ts';
+import { DISK } from './disk.ts';
 
 const LOCK = npmLock({ a: '1.0.0' });
 const MANIFEST = { dependencies: { a: '^1' } };
 
 async function found(root, { from = '.', exclude = [] } = {}) {
-  const { files, unlocked } = await collect([join(root, from)], () => [rulesOf(root, exclude)], []);
+  const excludedIn = excludedBy({ policy: { exclude } }, join(root, 'assay.yaml'));
+  const { files, unlocked } = await collect(DISK, [join(root, from)], excludedIn, []);
   return [
     ...files.map(({ path }) => relative(root, path)),
     ...unlocked.map(({ path, reason }) => `${relative(root, path)}: ${reason}`),

@@ -1,13 +1,9 @@
 import { writeFile } from 'node:fs/promises';
+import { FINDINGS_EXIT, toMarkdown, toSarif, words, type Scan } from '@assay/scan';
 import { userPath, wantsJson } from '@assay/terminal';
 import { InvalidArgumentError, type Command } from 'commander';
-import { FINDINGS_EXIT } from '../report/level.ts';
-import { toMarkdown } from '../report/markdown.ts';
 import { toOpenVex } from '../report/openvex.ts';
-import type { Scan } from '../report/report.ts';
-import { toSarif } from '../report/sarif.ts';
 import { toText } from '../report/text.ts';
-import { describeSummary } from '../report/words.ts';
 import { scan, type ScanOptions } from './scan.ts';
 
 const json = (document: object) => JSON.stringify(document, null, 2);
@@ -41,7 +37,7 @@ export async function scanCommand(paths: string[], options: Options, command: Co
   const format = options.format === 'table' && wantsJson(command) ? 'json' : options.format;
   console.log(write(format));
   // Standard output holds only the document, so the count of what was not judged goes to standard error.
-  if (format !== 'table') console.error(describeSummary(summary));
+  if (format !== 'table') console.error(words.describeSummary(summary));
   for (const [other, file] of options.output ?? [])
     await writeFile(userPath(file), `${write(other)}\n`).catch((cause: unknown) => {
       throw new Error(`Cannot write ${file}`, { cause });

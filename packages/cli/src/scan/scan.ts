@@ -1,16 +1,20 @@
 // One scan, from paths to a report. The command and the MCP server both run it.
-import { dirname } from 'node:path';
-import type { ProjectSummary } from '@assay/api';
+import {
+  answered,
+  buildReport,
+  collect,
+  excludedBy,
+  findPolicy,
+  loadTerms,
+  planOf,
+  STDIN,
+  type Level,
+  type Scan,
+} from '@assay/scan';
 import { userPath } from '@assay/terminal';
-import type { Level } from '../report/level.ts';
-import { buildReport, type Scan } from '../report/report.ts';
 import { connect } from '../server.ts';
-import { ask } from './ask.ts';
-import { collect } from './collect.ts';
-import { isWithin, STDIN } from './files.ts';
+import { DISK } from './disk.ts';
 import { commitAt, storeScan } from './project.ts';
-import { findPolicy, loadTerms } from './terms.ts';
-import { rulesOf } from './walk.ts';
 
 export interface ScanOptions {
   failOn: Level;
@@ -27,27 +31,19 @@ const absolute = (path: string) => (path === STDIN ? path : userPath(path));
 export async function scan(given: string[], options: ScanOptions): Promise<Scan> {
   if (options.commit && !options.project) throw new Error('--commit is stored with a project. Give --project too');
   const paths = (given.length > 0 ? given : ['.']).map(absolute);
-  const policy = options.policy ? absolute(options.policy) : findPolicy(paths);
+  const policy = options.policy ? absolute(options.policy) : findPolicy(DISK, paths);
   const [vex, baseline] = [options.vex?.map(absolute), options.baseline && absolute(options.baseline)];
-  const terms = await loadTerms({ policy, vex, baseline });
+  const terms = await loadTerms(DISK, { policy, vex, baseline });
+  const collected = await collect(DISK, paths, excludedBy(terms, policy), vex ?? []);
+  const plan = planOf(DISK, collected);
 
-  const exclude = terms.policy.exclude.map((pattern) => pattern.replace(/^\.\//, '/'));
-  const excludedIn = (folder: string) =>
-    policy && exclude.length > 0
-      ? [rulesOf(isWithin(dirname(policy), folder) ? dirname(policy) : folder, exclude)]
-      : [];
-  const collected = await collect(paths, excludedIn, vex ?? []);
-  let project: ProjectSummary | undefined;
-  const listing = await ask(collected, async (questions, unasked) => {
-    // A scan that found no file is an error, and must not empty the project.
-    if (options.project && collected.files.length > 0) {
-      const commit = options.commit ?? commitAt(paths[0] ?? STDIN);
-      const stored = await storeScan({ name: options.project, commit }, questions, unasked, collected, terms);
-      project = stored.project;
-      return stored.results;
-    }
-    const components = questions.map(({ component }) => component);
-    return components.length > 0 ? connect().checkComponents(components, { include: 'cves' }) : [];
-  });
-  return buildReport({ ...listing, project }, terms, options.failOn, new Date());
+  // A scan that found no file is an error, and must not empty the project.
+  if (options.project && collected.files.length > 0) {
+    const commit = options.commit ?? commitAt(paths[0] ?? STDIN);
+    const { project, results } = await storeScan({ name: options.project, commit }, plan, collected, terms);
+    return buildReport({ ...answered(plan, results), project }, terms, options.failOn, new Date());
+  }
+  const components = plan.questions.map(({ component }) => component);
+  const rows = components.length > 0 ? await connect().checkComponents(components, { include: 'cves' }) : [];
+  return buildReport(answered(plan, rows), terms, options.failOn, new Date());
 }

@@ -1,14 +1,15 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { policyJsonSchema } from '@assay/policy';
+import { findPolicy, loadTerms } from '@assay/scan';
 import { sharedPath, writeTree } from '@assay/testing';
 import Ajv from 'ajv';
 import { parse } from 'yaml';
 import { expect, test } from 'vitest';
 import { FIRST_POLICY } from '../init.ts';
-import { findPolicy, loadTerms } from './terms.ts';
+import { DISK } from './disk.ts';
 
-const load = (text) => loadTerms({ policy: join(writeTree({ 'assay.yaml': text }), 'assay.yaml') });
+const load = (text) => loadTerms(DISK, { policy: join(writeTree({ 'assay.yaml': text }), 'assay.yaml') });
 const exception = (fields) =>
   `preset: severity\nexceptions:\n  - id: CVE-2030-0001\n${fields.map((field) => `    ${field}\n`).join('')}`;
 const WHOLE = ['reason: Unused', 'expires: 2031-03-01'];
@@ -62,10 +63,10 @@ test('the nearest policy in the repository applies, and two that differ are an e
     'repo/a/b/go.mod': '',
     'repo/c/go.mod': '',
   });
-  expect(findPolicy([join(root, 'repo/a/b/go.mod')])).toBe(join(root, 'repo/a/assay.yml'));
-  expect(findPolicy([join(root, 'repo/c')])).toBeUndefined();
-  expect(() => findPolicy([join(root, 'repo/a'), join(root, 'repo/c')])).toThrow('give --policy');
-  expect(() => findPolicy([root, join(root, 'repo/a')])).toThrow('give --policy');
+  expect(findPolicy(DISK, [join(root, 'repo/a/b/go.mod')])).toBe(join(root, 'repo/a/assay.yml'));
+  expect(findPolicy(DISK, [join(root, 'repo/c')])).toBeUndefined();
+  expect(() => findPolicy(DISK, [join(root, 'repo/a'), join(root, 'repo/c')])).toThrow('give --policy');
+  expect(() => findPolicy(DISK, [root, join(root, 'repo/a')])).toThrow('give --policy');
 });
 
 test.each([
@@ -74,7 +75,7 @@ test.each([
   ['baseline', '{"runs": []}', 'Give a report that `assay scan --format json` wrote'],
 ])('--%s refuses %s', (flag, text, message) => {
   const path = join(writeTree({ 'given.json': text }), 'given.json');
-  return expect(loadTerms({ [flag]: flag === 'vex' ? [path] : path })).rejects.toThrow(message);
+  return expect(loadTerms(DISK, { [flag]: flag === 'vex' ? [path] : path })).rejects.toThrow(message);
 });
 
 test.skipIf(!sharedPath('vex'))('every statement of the real VEX documents is read', async () => {
@@ -84,7 +85,7 @@ test.skipIf(!sharedPath('vex'))('every statement of the real VEX documents is re
   expect(paths.length).toBeGreaterThan(10);
   for (const path of paths) {
     const { statements, vulnerabilities } = JSON.parse(readFileSync(path, 'utf8'));
-    const read = (await loadTerms({ vex: [path] })).statements;
+    const read = (await loadTerms(DISK, { vex: [path] })).statements;
     expect(
       read.filter(({ ids, products }) => ids.length > 0 && products.length > 0),
       path,

@@ -1,4 +1,4 @@
-import { gunzipSync } from 'node:zlib';
+import { constants, gunzipSync } from 'node:zlib';
 import { decodeText, messageOf } from '@assay/text';
 import { FileFault } from '../fault.ts';
 import { MAX_FILE_BYTES, requireBoundedLines, tooLarge } from './limits.ts';
@@ -10,6 +10,15 @@ function inflate(bytes: Uint8Array): Uint8Array {
     return gunzipSync(bytes, { maxOutputLength: MAX_FILE_BYTES });
   } catch (error) {
     throw error instanceof RangeError ? tooLarge() : new FileFault(`it is not valid gzip: ${messageOf(error)}`);
+  }
+}
+
+/** What the first bytes of a file hold, as far as they can be inflated. */
+export function inflatedStart(bytes: Uint8Array): Uint8Array {
+  try {
+    return isGzip(bytes) ? gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH }) : bytes;
+  } catch {
+    return new Uint8Array();
   }
 }
 

@@ -1,5 +1,5 @@
 // What the composer.json beside a lock file asks for.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { shaped } from '../../syntax/document.ts';
 import { parseJson } from '../../syntax/json.ts';
@@ -41,7 +41,7 @@ function contentHashOf(manifest: Record<string, unknown>): string {
   const platform = (manifest.config as { platform?: unknown } | null | undefined)?.platform;
   const hashed: Record<string, unknown> = { ...manifest, config: platform ? { platform } : undefined };
   const text = phpJson(Object.fromEntries(HASHED.split(' ').map((key) => [key, hashed[key]])));
-  return createHash('md5').update(text).digest('hex');
+  return hash('md5', text);
 }
 
 /** A larger file could be nested too deep to encode. */

@@ -1,11 +1,11 @@
-// Asks the server about each package once, however many files list it.
+// What to ask the server, which is about each package once however many files list it, and where the answers belong.
 import { parsePurl, type Component, type SbomRow } from '@assay/api';
 import { ecosystemOfPurl } from '@assay/domain';
 import type { Placement } from '@assay/inventory';
 import { canonical } from '@assay/policy';
-import type { Listing, Occurrence, Unchecked } from '../report/report.ts';
 import type { Collected } from './collect.ts';
-import { besidePath, shownPath } from './files.ts';
+import { besidePath, type Disk } from './disk.ts';
+import type { Listing, Occurrence, Unchecked } from './report/report.ts';
 
 /** No version is this, so only what holds for the name itself can be answered. */
 const ANY_VERSION = '*';
@@ -20,10 +20,10 @@ function keyOf({ purl, name, version, context }: Component): string {
   return `${ecosystem} ${canonical(ecosystem, `${parsed.namespace ?? ''}/${parsed.name}`)} ${parsed.version}`;
 }
 
-function locator(path: string) {
-  const own = shownPath(path);
+function locator(disk: Disk, path: string) {
+  const own = disk.shown(path);
   return ({ file, line, direct, development, path: via }: Placement) => ({
-    file: file ? shownPath(besidePath(path, file)) : own,
+    file: file ? disk.shown(besidePath(disk, path, file)) : own,
     line,
     direct,
     development,
@@ -42,43 +42,43 @@ function once<Item extends Placement>(items: Item[], identityOf: (item: Item) =>
 }
 
 /** A package to ask about, and everywhere that it is listed. */
-export interface Question {
+interface Question {
   component: Component;
   places: (Placement & { ref?: string | null })[];
 }
 
-/** `check` is also told of what cannot be asked about. */
-export async function ask(
-  { files, unlocked }: Collected,
-  check: (questions: Question[], unasked: Unchecked[]) => Promise<SbomRow[]>,
-): Promise<Listing> {
-  const located = files.map(({ path, inventory }) => ({ inventory, locate: locator(path) }));
+/** A plan is plain data, so that it can be kept and answered later. */
+export function planOf(disk: Disk, { files, unlocked }: Collected) {
+  const located = files.map(({ path, inventory }) => {
+    const { ecosystem, projects, serial } = inventory;
+    return { inventory, holder: { ecosystem, projects, serial }, locate: locator(disk, path) };
+  });
   const listed = once(
-    located.flatMap(({ locate, inventory }) =>
+    located.flatMap(({ locate, inventory, holder }) =>
       inventory.components.map((component, at) => ({
         ...locate(component),
-        ...{ component, key: keyOf(component), holder: inventory, at },
+        ...{ component, key: keyOf(component), holder, at },
       })),
     ),
     // An SBOM on one line may repeat a component.
     ({ key, holder, at }) => [key, holder.ecosystem ?? at],
   );
   const skipped = once(
-    located.flatMap(({ locate, inventory }) =>
+    located.flatMap(({ locate, inventory, holder }) =>
       inventory.unchecked.map(({ purl, ...entry }) => {
         const byName = purl && { ref: null, purl, name: entry.name, version: ANY_VERSION };
         const key = purl && keyOf({ ref: null, purl: `${purl}@${ANY_VERSION}`, name: '', version: '' });
-        return { ...entry, ...locate(entry), byName, key, holder: inventory };
+        return { ...entry, ...locate(entry), byName, key, holder };
       }),
     ),
     ({ name }) => [name],
   );
 
   const manifests = unlocked.map(({ path, reason }): Unchecked => ({
-    name: shownPath(path),
+    name: disk.shown(path),
     kind: 'manifest',
     reason,
-    file: shownPath(path),
+    file: disk.shown(path),
   }));
 
   const questions = new Map<string, Question>();
@@ -87,9 +87,25 @@ export async function ask(
   }
   for (const each of listed) add(each.key, each.component, { ...each, ref: each.component.ref });
   for (const each of skipped) if (each.key && each.byName) add(each.key, each.byName, each);
-  const rows = await check([...questions.values()], [...skipped.filter(({ key }) => !key), ...manifests]);
-  const answers = new Map([...questions.keys()].map((key, at) => [key, rows[at]]));
 
+  return {
+    files: files.map(({ path, inventory }) => ({
+      path: disk.shown(path),
+      format: inventory.format,
+      packages: inventory.components.length,
+    })),
+    questions: [...questions].map(([key, question]) => ({ key, ...question })),
+    /** What cannot be asked about. */
+    unasked: [...skipped.filter(({ key }) => !key), ...manifests],
+    ...{ listed, skipped, manifests },
+  };
+}
+
+export type Plan = ReturnType<typeof planOf>;
+
+/** `rows` has the answer to each of the plan's questions, in order. */
+export function answered({ files, questions, listed, skipped, manifests }: Plan, rows: SbomRow[]): Listing {
+  const answers = new Map(questions.map(({ key }, at) => [key, rows[at]]));
   const occurrences: Occurrence[] = listed.flatMap(({ component, key, holder, at, ...location }) => {
     const row = answers.get(key);
     return row ? { key, holder, location, row: { ...row, bom_ref: component.ref, purl: component.purl } } : [];
@@ -101,15 +117,5 @@ export async function ask(
       occurrences.push({ key, holder, location, row });
     else unchecked.push({ name, kind, reason, ...location });
   }
-
-  return {
-    files: files.map(({ path, inventory }) => ({
-      path: shownPath(path),
-      format: inventory.format,
-      packages: inventory.components.length,
-    })),
-    occurrences,
-    unchecked: [...unchecked, ...manifests],
-    billedCalls: rows.length,
-  };
+  return { files, occurrences, unchecked: [...unchecked, ...manifests], billedCalls: rows.length };
 }

@@ -1,0 +1,11 @@
+export { collect, Unreadable, type Collected } from './collect.ts';
+export { folderOf, isWithin, STDIN, withSlashes, type Disk } from './disk.ts';
+export { answered, planOf, type Plan } from './plan.ts';
+export { findingFails, FINDINGS_EXIT, isOpen, LEVELS, type Level } from './report/level.ts';
+export { toMarkdown } from './report/markdown.ts';
+export { buildReport, listingOf, type Report, type Scan, type Terms } from './report/report.ts';
+export { byName, groupBy, worstFirst, type Judged } from './report/rows.ts';
+export { toSarif } from './report/sarif.ts';
+export type { Upgrade } from './report/upgrades.ts';
+export * as words from './report/words.ts';
+export { excludedBy, findPolicy, loadTerms, POLICY_FILES } from './terms.ts';
