@@ -4,7 +4,13 @@ import { join } from 'node:path';
 import type { Routes } from '../http/reply.ts';
 
 const PAGES = ['', '/sign-in', '/check', '/projects', '/keys', '/usage', '/webhooks', '/coverage'];
-const ASSETS = { 'app.js': 'text/javascript', 'app.css': 'text/css', 'icon.svg': 'image/svg+xml' };
+const ASSETS = {
+  'app.js': 'text/javascript',
+  'scan.js': 'text/javascript',
+  'app.css': 'text/css',
+  'icon.svg': 'image/svg+xml',
+  'licences.txt': 'text/plain',
+};
 
 const SECURITY_HEADERS = {
   'Content-Security-Policy': [

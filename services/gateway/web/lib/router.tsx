@@ -2,8 +2,9 @@ import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import { useWindowEvent } from './hooks.ts';
 
-export function navigate(to: string, how: 'pushState' | 'replaceState' = 'pushState'): void {
-  history[how](null, '', to);
+/** `state` stays with the entry in the history, also over a reload. */
+export function navigate(to: string, how: 'pushState' | 'replaceState' = 'pushState', state?: string): void {
+  history[how](state ?? null, '', to);
   dispatchEvent(new PopStateEvent('popstate'));
 }
 
@@ -19,11 +20,18 @@ export function useLocation() {
   return place;
 }
 
-export function Link({ to, current, children }: { to: string; current?: boolean; children: ComponentChildren }) {
+interface LinkProps {
+  to: string;
+  state?: string;
+  current?: boolean;
+  children: ComponentChildren;
+}
+
+export function Link({ to, state, current, children }: LinkProps) {
   function follow(event: MouseEvent) {
     if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
-    navigate(to);
+    navigate(to, 'pushState', state);
   }
   return (
     <a href={to} aria-current={current ? 'page' : undefined} onClick={follow}>
