@@ -1,5 +1,6 @@
 import type { SignedIn } from '@assay/contracts';
 import { useState } from 'preact/hooks';
+import { useKeptFor } from './lib/answers.ts';
 import { api, readSession, SESSION_ENDED } from './lib/api.ts';
 import { TIER_NAMES } from './lib/format.ts';
 import { useAction, useResource, useWindowEvent } from './lib/hooks.ts';
@@ -72,6 +73,8 @@ export function App() {
     session.reload();
   };
   useWindowEvent(SESSION_ENDED, () => refresh(true));
+
+  useKeptFor(session.value);
 
   const linkToken = page === 'sign-in' ? fragment : '';
   const account = session.value?.account;
