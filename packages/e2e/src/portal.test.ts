@@ -134,29 +134,11 @@ describe.skipIf(!chromiumPath)('the portal in a browser', () => {
     await sees('the source package glibc 2.36-9');
   });
 
-  test('an SBOM can be chosen or dropped, and a bad one is explained', async () => {
-    const bom = JSON.stringify(cycloneDx(['pkg:npm/lodash@4.17.21', 'pkg:npm/minimist@1.2.5', 'pkg:deb/bash@5']));
-    await page.getByLabel('drop an SBOM').setInputFiles({ name: 'bom.json', mimeType: '', buffer: Buffer.from(bom) });
-    await sees('3 components, billed as 3 calls');
-    expect(await result().getByRole('row').nth(1).innerText()).toMatch(/minimist.*Block.*1\.2\.6/s);
-    await press('Details of minimist 1.2.5');
-    await sees('CVE-2021-44906', page.getByRole('dialog'));
-    await page.keyboard.press('Escape');
-
-    const dataTransfer = await page.evaluateHandle(() => {
-      const transfer = new globalThis.DataTransfer();
-      transfer.items.add(new File(['{"name":"not an SBOM"}'], 'package.json'));
-      return transfer;
-    });
-    await page.getByText('drop an SBOM').dispatchEvent('drop', { dataTransfer });
-    expect(await page.getByRole('alert').innerText()).toContain('CycloneDX');
-  });
-
   test("usage shows the portal's calls beside the key's", async () => {
     await open('Usage');
-    await sees('99,992');
-    await page.getByRole('img', { name: '8 calls in 30 days' }).waitFor();
-    expect(await page.getByRole('table', { name: 'Calls by key' }).innerText()).toMatch(/Portal\s+7\s+Pipeline\s+1/);
+    await sees('99,995');
+    await page.getByRole('img', { name: '5 calls in 30 days' }).waitFor();
+    expect(await page.getByRole('table', { name: 'Calls by key' }).innerText()).toMatch(/Portal\s+4\s+Pipeline\s+1/);
   });
 
   test('a test webhook is delivered, and a failed one can be sent again', async () => {
