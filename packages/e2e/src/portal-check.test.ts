@@ -107,7 +107,7 @@ describe.skipIf(!chromiumPath)('the Check page in a browser', () => {
     await page.route(/api\/check.*4\.17\.20/, (route) => held.push(route));
     await submit('lodash', '4.17.20');
     await page.keyboard.press('Enter');
-    await expect.poll(() => held.length).toBe(1);
+    await expect.poll(() => held.length, { timeout: 20_000 }).toBe(1);
     await submit('lodash', '4.17.21');
     await answerFor('lodash 4.17.21');
     await Promise.all([page.waitForEvent('requestfinished'), held[0].continue()]);
@@ -195,6 +195,23 @@ describe.skipIf(!chromiumPath)('the Check page in a browser', () => {
     await press('Check the rest (50 calls)');
     await sees('billed as 10,050 calls');
     expect(await billed()).toBe(10_050);
+  });
+
+  test('a scan waits out a rate limit, can be stopped, and is billed again only on request', async () => {
+    await signIn();
+    const held = [];
+    await page.route('**/api/sbom*', (route) => held.push(route), { times: 2 });
+    await choose({ 'bom.json': cycloneDx(fillers(2001)) });
+    await expect.poll(() => held.length, { timeout: 20_000 }).toBe(1);
+    await held[0].fulfill({ status: 429, headers: { 'Retry-After': '0' } });
+    await press('Stop');
+    await expect.poll(() => held.length, { timeout: 20_000 }).toBe(2);
+    await held[1].continue();
+    await sees('Not finished: 1 of 2,001 packages');
+
+    await page.getByRole('button', { name: 'Check again' }).dblclick();
+    await sees('billed as 2,001 calls');
+    expect(await billed()).toBe(4001);
   });
 
   test('without storage the answer still shows, and a reload bills nothing', async () => {

@@ -32,7 +32,8 @@ export function mayList(path: string, peek: (length: number) => Uint8Array): boo
 const isVex = (json: unknown) => isObject(json) && 'vulnerabilities' in json && !('components' in json);
 
 function isInventory(source: Source): boolean {
-  if (formatNamed(source.path) ?? formatIn(source)) return true;
+  // An empty file was picked for its name, and is refused as empty.
+  if (source.text.trim() === '' || (formatNamed(source.path) ?? formatIn(source))) return true;
   const json = source.isJson || SBOM_NAME.test(source.path) ? source.json().value : undefined;
   return (holdsSbom(json) || SBOM_NAME.test(source.path)) && !isVex(json);
 }

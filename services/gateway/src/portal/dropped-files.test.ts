@@ -69,7 +69,7 @@ test.each([
 ])('%s', async (_, files, expected) => expect(await found(files)).toEqual(expected));
 
 test.each([
-  [{ 'package.json': MANIFEST }, /package.json: it has no lock file. Write one with `npm install.* beside it/],
+  [{ 'package.json': MANIFEST }, /package.json: it has no lock file. Write one with `npm install.* with its lock file/],
   [{ 'package (2).json': {} }, /package \(2\).json: it has no lock file/],
   [{ Gemfile: 'source "x"\ngem "a"' }, /Gemfile: .*`bundle lock`/],
   [{ 'pom.xml': '<project/>' }, /pom.xml: .*cyclonedx:makeAggregateBom/],
@@ -78,9 +78,10 @@ test.each([
   [{ 'shop.zip': 'PK\x03\x04\0' }, /shop.zip: it is an archive. Unpack it/],
   [{ 'shop.tgz': gzipSync(`${'shop/'.padEnd(257, '\0')}ustar`) }, /shop.tgz: it is an archive/],
   [{ 'logo.png': Buffer.from('89504e470d0a1a0a0000000d', 'hex') }, /logo.png: it is not text.* Drop a lock file/],
+  [{ 'app.cdx.json': '' }, /app.cdx.json:1: it is empty/],
   [{ 'yarn.lock': '' }, /yarn.lock:1: it is empty/],
   [{ 'yarn.lock': YARN, 'notes.md': 'Read this first.' }, /notes.md:1: it is not a lock file/],
-  [{ 'package-lock.json': '{"lockfileVersion": 3,\n' }, /package-lock.json:2: /],
+  [{ 'package-lock.json': '{"lockfileVersion": 3,\n' }, /package-lock.json:2: .*Repair it/],
   [{ 'requirements.txt': '-r base.txt' }, /requirements.txt:1: .*Drop the two together/],
   [{ 'photos/a.png': '\0' }, /No lock file or SBOM was found in photos/],
   [{ 'shop/package.json': MANIFEST }, /shop\/package.json: it has no lock file/],

@@ -6,7 +6,7 @@ import { checkAddress, fieldsIn, isWhole, queryOf, type Arrival, type Fields } f
 import { reportQuery } from '../lib/report.ts';
 import { navigate, useLocation } from '../lib/router.tsx';
 import { withScanner } from '../lib/scanner.ts';
-import { Empty, Failure, PageTitle } from '../parts/basics.tsx';
+import { Empty, Notice, PageTitle } from '../parts/basics.tsx';
 import { CheckAnswer } from '../parts/check-answer.tsx';
 import { CheckForm } from '../parts/check-form.tsx';
 import { DropZone } from '../parts/drop-zone.tsx';
@@ -32,6 +32,14 @@ function useNewReport(account: string, visit: object) {
   return { reading: reading?.visit === visit ? reading : undefined, start };
 }
 
+/** The readers put commands between backticks. */
+function Refusal({ error }: { error: Error }) {
+  const parts = error.message.replace(/\.$/, '').split('`');
+  return (
+    <Notice tone="bad">{parts.map((part, at) => (at % 2 ? <kbd>{part}</kbd> : part))}. Nothing was billed.</Notice>
+  );
+}
+
 export function CheckPage({ account: { account_id: account } }: Pick<SignedIn, 'account'>) {
   const visit = useLocation();
   const [asked, report] = [fieldsIn(visit.query), visit.query.get('report')];
@@ -50,7 +58,7 @@ export function CheckPage({ account: { account_id: account } }: Pick<SignedIn, '
     });
 
   function shown() {
-    if (reading?.error) return <Failure error={new Error(`${reading.error.message} Nothing was billed.`)} />;
+    if (reading?.error) return <Refusal error={reading.error} />;
     if (reading) return <Empty>Reading…</Empty>;
     if (report) {
       const again = () => start(() => withScanner((scanner) => scanner.copy(account, report)));

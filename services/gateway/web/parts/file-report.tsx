@@ -30,8 +30,7 @@ function Asking({ title, done, total }: Progress) {
       <progress value={done} max={total} aria-label="Packages checked" />
       <div class="spread">
         <p class="muted" role="status">
-          Checked {count(done)} of {counted(total, 'package')}. Past your tier’s rate limit, this waits for up to a
-          minute.
+          Checked {count(done)} of {counted(total, 'package')}. A rate limit can pause this for a minute.
         </p>
         <button type="button" disabled={isStopping} onClick={stop}>
           {isStopping ? 'Stopping…' : 'Stop'}

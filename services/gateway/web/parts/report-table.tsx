@@ -20,14 +20,14 @@ function Component({ name, version, ecosystem, places }: Entry) {
     <>
       <strong>{name}</strong> {version} {ecosystem && <small class="muted nowrap">{TITLES[ecosystem]}</small>}
       {places.length === 1 ? (
-        <small class="place muted">{places[0]}</small>
+        <small class="line muted">{places[0]}</small>
       ) : (
         <details class="places">
           <summary>Listed {count(places.length)} times</summary>
           {distinct.slice(0, MAX_PLACES).map((place) => (
-            <small class="place muted">{place}</small>
+            <small class="line muted">{place}</small>
           ))}
-          {distinct.length > MAX_PLACES && <small class="place muted">An export has the others.</small>}
+          {distinct.length > MAX_PLACES && <small class="line muted">An export has the others.</small>}
         </details>
       )}
     </>
@@ -46,8 +46,14 @@ const Judgement = ({ verdict, malware, exploited }: Entry) => (
   </div>
 );
 
-const severityOf = ({ severity, cvss }: Entry) =>
-  [severity && capitalized(severity), cvss].filter(Boolean).join(' ') || '–';
+const Why = ({ severity, cvss, why }: Entry) => (
+  <>
+    {severity && (
+      <strong class="line">{[capitalized(severity), cvss && `CVSS ${cvss}`].filter(Boolean).join(', ')}</strong>
+    )}
+    {capitalized(why)}
+  </>
+);
 
 function Details({ id, at }: { id: string; at: number }) {
   const found = useResource(() => withScanner((scanner) => scanner.resultOf(id, at)));
@@ -71,9 +77,8 @@ export function ReportTable({ id, entries, shown }: { id: string; entries: Entry
         columns={[
           { title: 'Component', cell: Component },
           { title: 'Verdict', cell: Judgement },
-          { title: 'Severity', cell: severityOf },
-          { title: 'Why', cell: ({ why }) => capitalized(why) },
-          { title: 'Move to', cell: ({ moveTo }) => moveTo ?? '–' },
+          { title: 'Why', cell: Why },
+          { title: 'Move to', cell: ({ moveTo, malware }) => moveTo ?? (malware ? 'Remove it' : '–') },
           { title: 'Details', kind: 'actions', cell: (entry) => entry.hasDetails && detailsOf(entry) },
         ]}
       />

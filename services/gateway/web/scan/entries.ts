@@ -26,7 +26,7 @@ function whyOf({ row, verdict, findings }: Judged): string {
     !isAllAccepted && words.explain(row, findings.filter(isOpen)),
     accepted.length > 0 && `the policy accepts ${words.some(accepted, 3)}`,
     verdict === 'unknown' && row.result?.note,
-    row.result?.stale && 'the data is stale',
+    verdict === 'allow' && row.result?.stale && 'the data is stale',
   ];
   return reasons.filter(Boolean).join('; ');
 }

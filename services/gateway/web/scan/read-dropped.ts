@@ -25,12 +25,14 @@ function explained(disk: Disk, { faults }: Unreadable, named: string[]): Unreada
     const manifest = manifestAt(path);
     return [path, manifest ? `${disk.shown(path)}: ${manifest.reason}` : fault] as const;
   });
-  const advice = reworded.some(([, fault]) => fault.endsWith('includes does not exist'))
-    ? 'Drop the two together, or the folder that holds both.'
-    : [...faults.keys()].some((path) => manifestAt(path)?.ecosystem)
-      ? 'Then drop the lock file, with this one beside it.'
-      : WHAT_TO_DROP;
-  return new Unreadable(new Map(reworded), `. ${advice}`);
+  const wrong = named.filter((path) => faults.has(path));
+  const advice = [
+    reworded.some(([, fault]) => fault.endsWith('includes does not exist')) &&
+      'Drop the two together, or the folder that holds both.',
+    wrong.some((path) => manifestAt(path)?.ecosystem) && 'Drop it together with its lock file.',
+    wrong.length > 0 && WHAT_TO_DROP,
+  ].find(Boolean);
+  return new Unreadable(new Map(reworded), `. ${advice || 'Repair it or write it again, and drop it once more.'}`);
 }
 
 function nothingIn(disk: Disk, title: string, { unlocked }: Collected): Error {
