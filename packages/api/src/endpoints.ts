@@ -11,6 +11,7 @@ import { SBOM_UPLOAD, SbomResponse } from './sbom.ts';
 import { requireOneSubject, SUBJECT_FIELDS } from './subject.ts';
 import { Usage } from './usage.ts';
 import {
+  AnyTierQuery,
   DeliveryPage,
   DeliveryQuery,
   Subscription,
@@ -170,7 +171,9 @@ export const ENDPOINTS = {
     path: '/v1/webhooks',
     access: 'webhook_tier',
     needs: ['webhooks'],
+    query: AnyTierQuery,
     ok: { status: 200, schema: Subscriptions },
+    errors: { 422: 'A parameter is malformed.' },
     tag: 'Webhooks',
     summary: 'List subscriptions',
     description: 'Deleted subscriptions are left out.',

@@ -21,7 +21,12 @@ export const SubscriptionRequest = z.object(
     secret: z
       .string('must be a string of 16 to 64 characters')
       .refine((secret) => characters(secret) >= 16 && characters(secret) <= 64, 'must be 16 to 64 characters')
-      .meta({ minLength: 16, maxLength: 64, description: 'Signs the deliveries. It is never returned.' }),
+      .meta({
+        minLength: 16,
+        maxLength: 64,
+        description:
+          'Signs the deliveries, and is never returned. Use "whsec_" and 32 random bytes in base64, which the libraries of Standard Webhooks expect.',
+      }),
     events: z.array(EventKind, 'must be an array').min(1, `must name ${KINDS}`).default([WEBHOOK_EVENT]),
     ecosystems: z
       .array(z.union([EcosystemName, z.literal(ALL_ECOSYSTEMS)], REGISTRIES), 'must be an array')
@@ -78,10 +83,18 @@ export const WebhookDelivery = z.object({
   attempts: z.array(Attempt),
   created_at: Timestamp,
   next_attempt_at: Timestamp.nullable(),
+  hold_reason: z.string().optional().describe('Why a pending delivery is not attempted. Left out unless it is held.'),
 });
 export type WebhookDelivery = z.infer<typeof WebhookDelivery>;
 
-export const DeliveryQuery = z.object({
+export const AnyTierQuery = z.object({
+  any_tier: z
+    .enum(['true', 'false'], 'must be true or false')
+    .optional()
+    .describe('With "true", an account whose tier has no webhooks gets the list in place of a 403.'),
+});
+
+export const DeliveryQuery = AnyTierQuery.extend({
   limit: pageSize(100, 50),
   cursor: z.uuid("must be an earlier page's next_cursor").optional(),
   status: DeliveryStatus.optional(),

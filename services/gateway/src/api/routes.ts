@@ -6,6 +6,11 @@ import { requestReader } from './validate.ts';
 
 type AnyHandler = (request: object, call: Call) => Promise<unknown>;
 
+const WHAT_IS_LEFT = 'GET /v1/webhooks?any_tier=true lists any subscriptions that it has left, which can be deleted.';
+
+/** The contract promises a 403 to a client that does not ask for this. */
+const readsOnAnyTier = ({ request, query }: Call) => request.method === 'GET' && query.get('any_tier') === 'true';
+
 function routeFor(endpoint: Endpoint, handle: AnyHandler, meter: Meter, webhookTiers: Tier[]): Route {
   const { access, needs, billed, body, upload, ok } = endpoint;
   const read = requestReader(endpoint);
@@ -29,8 +34,11 @@ function routeFor(endpoint: Endpoint, handle: AnyHandler, meter: Meter, webhookT
     call.needs = needs;
     const caller =
       access === 'public' ? undefined : await (billed ? meter.requireQuota(call) : meter.authenticate(call));
-    if (caller && access === 'webhook_tier' && !webhookTiers.includes(caller.tier))
-      throw new Refusal(403, `Webhooks need the platform_starter tier, and this account is on ${caller.tier}.`);
+    if (caller && access === 'webhook_tier' && !webhookTiers.includes(caller.tier) && !readsOnAnyTier(call))
+      throw new Refusal(
+        403,
+        `Webhooks need the platform_starter tier, and this account is on ${caller.tier}. ${WHAT_IS_LEFT}`,
+      );
     return toReply(await handle({ ...(await read(call)), caller }, call));
   };
 }
