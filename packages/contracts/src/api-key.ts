@@ -11,7 +11,7 @@ export const isLimited = ({ scopes, expires_at }: { scopes: readonly string[]; e
 export const LIMITS_NEED_UPGRADE = 'A key with scopes or an expiry needs metering to be up to date.';
 
 /** Keys are made where they are shown, so that they never cross the bus. */
-export function newApiKey() {
-  const apiKey = `assay_${randomBytes(24).toString('hex')}`;
+export function newApiKey(entropy: Buffer = randomBytes(24)) {
+  const apiKey = `assay_${entropy.toString('hex', 0, 24)}`;
   return { apiKey, hash: hashSecret(apiKey), prefix: apiKey.slice(0, 12) };
 }

@@ -7,6 +7,7 @@ export * from './events/projects.ts';
 export * from './events/reversals.ts';
 export type * from './portal-pages.ts';
 export * from './requests/gaps.ts';
+export * from './requests/gateway.ts';
 export * from './requests/ingest.ts';
 export * from './requests/lines.ts';
 export * from './requests/lookup.ts';

@@ -5,7 +5,7 @@ import type { DailyCalls, Identity, Session } from './requests/portal.ts';
 export type SignInProblem = { kind: 'provider_down' | 'denied' | 'failed' } | ({ kind: 'no_account' } & Identity);
 
 export interface SignedIn {
-  account: Omit<Session, 'key_hash'>;
+  account: Omit<Session, 'key_hash'> & { lacks_webhooks: boolean };
   csrf_token: string;
 }
 

@@ -94,6 +94,7 @@ test('no migration has changed', () => {
       "riskQuery remembered checks de2a6223161c",
       "dispatcher event-log c65af987649d",
       "dispatcher checkpoints 480d6bfe11ce",
+      "dispatcher holds d93da21f02aa",
       "projects event-log c65af987649d",
       "projects evaluations 72604a2ec79e",
     ]

@@ -24,7 +24,7 @@ await runService('gateway', Settings, async (service, settings) => {
     ...catalogHandlers(bus),
     ...projectHandlers(bus, meter),
     ...usageHandlers(bus),
-    ...webhookHandlers(bus, meter),
+    ...webhookHandlers(bus, meter, settings.WEBHOOK_TIERS),
   };
   const api = apiRoutes(handlers, meter, settings.WEBHOOK_TIERS);
   const portal = portalRoutes(bus, service.log, settings, api);

@@ -10,6 +10,8 @@ import { addressGuard } from './egress/guard.ts';
 import { systemResolver, tlsConnector } from './egress/network.ts';
 import { sender } from './egress/sender.ts';
 import { serveFanOut } from './fan-out/handlers.ts';
+import { holds as openHolds, REVIEW_HOLDS_MS } from './holds/holds.ts';
+import { offTierFinder } from './holds/tiers.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { Settings } from './settings.ts';
 import { openStore } from './store.ts';
@@ -28,11 +30,13 @@ await runService('webhook-dispatcher', Settings, async (service, settings) => {
   const deliveries = openDeliveries(store);
   const send = sender(guard, tlsConnector());
   const cycleMs = settings.WEBHOOK_CYCLE_SECONDS * 1000;
-  const worker = startWorker(service, db, attempter({ store, secrets, send, log: service.log, cycleMs }));
-
+  const attempt = attempter({ store, secrets, send, log: service.log, cycleMs });
   watchBacklog(db);
 
   const bus = await openBus(service, settings);
+  const holds = openHolds(db, offTierFinder(bus), service.log);
+  const worker = startWorker(service, db, holds.screen, attempt);
+  service.every(REVIEW_HOLDS_MS, 'reviewing held accounts', holds.review);
   serveFanOut(service, bus, db, store, worker.wake);
   bus.serve(webhooks.list, ({ account_id }) => subscriptions.list(account_id));
   bus.serve(webhooks.subscribe, (request) => subscriptions.subscribe(request));

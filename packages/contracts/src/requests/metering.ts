@@ -102,7 +102,14 @@ export type UsageReport = z.infer<typeof UsageReport>;
 const OfAccount = z.object({ account_id: Name });
 const AccountOrRefusal = orRefusal(Account, 'unknown_account', 'not_platform');
 /** `self_service` marks a key that the account makes for itself. Only those are refused at MAX_ACTIVE_KEYS. */
-const NewKey = OfAccount.extend({ name: Name, hash: KeyHash, prefix: Name, self_service: z.boolean().optional() });
+const NewKey = OfAccount.extend({
+  name: Name,
+  hash: KeyHash,
+  prefix: Name,
+  self_service: z.boolean().optional(),
+  /** With it, a request can be repeated, and gives the key that it made before. The previous release ignores it. */
+  key_id: z.uuid().optional(),
+});
 const KeyOrRefusal = orRefusal(Key, 'unknown_account', 'too_many_keys');
 
 export const metering = {
@@ -132,6 +139,11 @@ export const metering = {
     AccountOrRefusal,
   ),
   listAccounts: operation('metering.account.list', Nothing, z.array(Account)),
+  tiers: operation(
+    'metering.account.tiers',
+    z.object({ account_ids: z.array(z.string()) }),
+    z.array(Account.pick({ account_id: true, tier: true })),
+  ),
   createKey: operation('metering.key.create', NewKey, KeyOrRefusal),
   /** It has its own subject because the previous release would drop the limits, and make a key with all rights. */
   createLimitedKey: operation('metering.key.create-limited', NewKey.extend(KeyLimits.shape), KeyOrRefusal),

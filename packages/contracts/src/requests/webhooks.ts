@@ -5,10 +5,11 @@ import { Nothing, operation, orRefusal } from './operation.ts';
 const OfAccount = z.object({ account_id: z.string() });
 const OfSubscription = OfAccount.extend({ id: z.uuid() });
 
-const Subscribe = OfAccount.extend(SubscriptionRequest.shape);
+/** With `id`, a request can be repeated. The previous release ignores it. */
+const Subscribe = OfAccount.extend({ ...SubscriptionRequest.shape, id: z.uuid().optional() });
 const Subscribed = z.union([
   z.object({ refused: z.literal('bad_url'), reason: z.string() }),
-  orRefusal(Subscription, 'limit_reached'),
+  orRefusal(Subscription, 'limit_reached', 'id_spent'),
 ]);
 
 export const webhooks = {

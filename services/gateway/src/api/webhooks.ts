@@ -1,6 +1,6 @@
-import { isProjectEvent, MAX_SUBSCRIPTIONS, NO_SUCH_WEBHOOK } from '@assay/api';
+import { isProjectEvent, MAX_SUBSCRIPTIONS, NO_SUCH_WEBHOOK, type Tier, type WebhookDelivery } from '@assay/api';
 import type { Bus } from '@assay/bus';
-import { webhooks } from '@assay/contracts';
+import { gateway, webhooks } from '@assay/contracts';
 import { Refusal, refusing, type Call } from '../http/reply.ts';
 import type { Meter } from '../metering/meter.ts';
 import type { Handlers } from './handler.ts';
@@ -14,11 +14,20 @@ const granted = refusing({
   not_found: [404, NO_SUCH_WEBHOOK],
   not_failed: [409, 'Only a delivery that has failed can be sent again.'],
   limit_reached: [400, `An account can have ${MAX_SUBSCRIPTIONS} subscriptions. Delete one first.`],
+  id_spent: [410, 'The subscription that was made under this id has been deleted.'],
 });
+
+function onHold(delivery: WebhookDelivery, tier: Tier): WebhookDelivery {
+  if (delivery.status !== 'pending') return delivery;
+  const hold_reason = `The ${tier} tier has no webhooks. It is sent when the account has them again.`;
+  return { ...delivery, next_attempt_at: null, hold_reason };
+}
 
 type Ids = 'listWebhooks' | 'createWebhook' | 'deleteWebhook' | 'testWebhook' | 'listDeliveries' | 'retryDelivery';
 
-export function webhookHandlers(bus: Bus, meter: Meter): Handlers<Ids> {
+export function webhookHandlers(bus: Bus, meter: Meter, webhookTiers: Tier[]): Handlers<Ids> {
+  bus.serve(gateway.webhookTiers, () => webhookTiers);
+
   /** These events tell what projects hold, so a key that may not read projects may neither order them nor read them. */
   async function requireScopeFor(call: Call, events: string[]): Promise<void> {
     if (!events.some(isProjectEvent)) return;
@@ -37,7 +46,8 @@ export function webhookHandlers(bus: Bus, meter: Meter): Handlers<Ids> {
     async createWebhook({ caller: { account_id }, body }, call) {
       await requireScopeFor(call, body.events);
       const operation = body.ecosystems || body.events.some(isProjectEvent) ? webhooks.subscribeTo : webhooks.subscribe;
-      const reply = await bus.request(operation, { account_id, ...body }, SUBSCRIBE_TIMEOUT_MS);
+      // Only the portal gives an id.
+      const reply = await bus.request(operation, { account_id, id: call.params.id, ...body }, SUBSCRIBE_TIMEOUT_MS);
       if ('reason' in reply) throw new Refusal(400, `url ${reply.reason}.`);
       return granted(reply);
     },
@@ -48,9 +58,11 @@ export function webhookHandlers(bus: Bus, meter: Meter): Handlers<Ids> {
     testWebhook: async ({ caller: { account_id }, params }) =>
       granted(await bus.request(webhooks.test, { account_id, ...params })),
 
-    async listDeliveries({ caller: { account_id }, params, query }, call) {
+    async listDeliveries({ caller: { account_id, tier }, params, query }, call) {
       await requireScopeOf(call, account_id, params.id);
-      return granted(await bus.request(webhooks.deliveries, { account_id, ...params, ...query }));
+      const page = granted(await bus.request(webhooks.deliveries, { account_id, ...params, ...query }));
+      if (webhookTiers.includes(tier)) return page;
+      return { ...page, deliveries: page.deliveries.map((delivery) => onHold(delivery, tier)) };
     },
 
     async retryDelivery({ caller: { account_id }, params }, call) {

@@ -1,9 +1,11 @@
 import type { Bus } from '@assay/bus';
 import type { Log } from '@assay/runtime';
 import type { Routes } from '../http/reply.ts';
+import type { Settings } from '../settings.ts';
 import { portalCookies } from './cookies.ts';
 import { keyRoutes } from './keys.ts';
 import { lookupRoutes } from './lookups.ts';
+import { withNewId } from './new-id.ts';
 import { OIDC_CALLBACK, OIDC_START, oidcRoutes } from './oidc.ts';
 import { pageRoutes } from './pages.ts';
 import { openIdProvider } from './provider.ts';
@@ -39,17 +41,19 @@ function singleSignOn(settings: PortalSettings) {
   };
 }
 
-export function portalRoutes(bus: Bus, log: Log, settings: PortalSettings, api: Routes): Routes {
+export function portalRoutes(bus: Bus, log: Log, settings: Settings, api: Routes): Routes {
   const cookies = portalCookies(settings.PUBLIC_URL);
   const sessions = portalSessions(bus, cookies);
   const sso = singleSignOn(settings);
+  const { GET, POST } = api['/v1/webhooks'] ?? {};
   return {
+    '/': { GET: () => ({ status: 302, headers: { Location: '/portal' } }) },
     ...pageRoutes(),
-    ...sessionRoutes(bus, cookies, sessions, sso?.startUrl ?? null),
+    ...sessionRoutes(bus, cookies, sessions, { oidcUrl: sso?.startUrl ?? null, webhookTiers: settings.WEBHOOK_TIERS }),
     ...(sso && oidcRoutes(bus, log, cookies, sso.provider, settings.OIDC_AUTO_CREATE_ACCOUNTS)),
     ...keyRoutes(bus, sessions),
     ...dailyUsageRoutes(bus, sessions),
     ...lookupRoutes(bus, sessions),
-    ...behindSession(api, sessions),
+    ...behindSession({ ...api, '/v1/webhooks': { GET, POST: POST && withNewId(POST) } }, sessions),
   };
 }

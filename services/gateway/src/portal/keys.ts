@@ -1,3 +1,4 @@
+import { createHmac } from 'node:crypto';
 import { Name, readExpiry, SCOPES } from '@assay/api';
 import type { Bus } from '@assay/bus';
 import {
@@ -14,6 +15,7 @@ import { Unavailable } from '@assay/runtime';
 import { z } from 'zod';
 import { readJson, validated } from '../http/input.ts';
 import { json, Refusal, refusing, type Call, type Routes } from '../http/reply.ts';
+import { newIdOf } from './new-id.ts';
 import type { Sessions } from './sessions.ts';
 
 const TOO_MANY_KEYS = `This account has ${MAX_ACTIVE_KEYS} active keys. Revoke one first.`;
@@ -32,6 +34,8 @@ const describe = (key: Key): PortalKey => ({ ...key, built_in: key.key_id === po
 const NewKey = Naming.extend({
   scopes: z.array(z.enum(SCOPES, `must be one of ${SCOPES.join(', ')}`), 'must be a list').default([]),
   expires: z.string('must be a string').optional(),
+  /** Random text that only the page knows. The same seed gives the same key, so a lost reply can be had again. */
+  seed: z.string('must be a string').min(32, 'must be at least 32 characters').optional(),
 });
 
 function expiryOf(text: string | undefined): string | null {
@@ -54,19 +58,24 @@ export function keyRoutes(bus: Bus, { signedIn }: Sessions): Routes {
     return json(describe(granted(await bus.request(metering.changeKey, { account_id, key_id, change: wanted }))));
   }
 
-  const create = signedIn(async (call, { account_id }) => {
-    const { name, scopes, expires } = validated(NewKey, await readJson(call));
+  const create = signedIn(async (call, { account_id, key_hash }) => {
+    const { name, scopes, expires, seed } = validated(NewKey, await readJson(call));
+    const key_id = newIdOf(call);
     const limits = { scopes, expires_at: expiryOf(expires) };
     // Metering decides the cap. Its previous release does not, and may still be answering during a rollout.
     const active = (await list(account_id)).filter((key) => key.status === 'active' && !key.expired && !key.built_in);
-    if (active.length >= MAX_ACTIVE_KEYS) throw new Refusal(409, TOO_MANY_KEYS);
-    const { apiKey, hash, prefix } = newApiKey();
-    const wanted = { account_id, name: name.trim(), hash, prefix, self_service: true };
+    if (active.filter((key) => key.key_id !== key_id).length >= MAX_ACTIVE_KEYS) throw new Refusal(409, TOO_MANY_KEYS);
+    const { apiKey, hash, prefix } = newApiKey(
+      seed ? createHmac('sha256', key_hash).update(`${key_id} ${seed}`).digest() : undefined,
+    );
+    const wanted = { account_id, key_id, name: name.trim(), hash, prefix, self_service: true };
     const key = granted(
       isLimited(limits)
         ? await bus.request(metering.createLimitedKey, { ...wanted, ...limits }).catch(explainSilence)
         : await bus.request(metering.createKey, wanted),
     );
+    if (key.status !== 'active' || key.expired || key.prefix !== prefix)
+      throw new Refusal(410, 'The key that was made under this id cannot be shown again.');
     return json({ ...describe(key), api_key: apiKey }, 201);
   });
 

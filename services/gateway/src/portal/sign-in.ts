@@ -1,3 +1,4 @@
+import type { Tier } from '@assay/api';
 import type { Bus } from '@assay/bus';
 import {
   hashSecret,
@@ -21,14 +22,25 @@ const Problem: z.ZodType<SignInProblem> = z.discriminatedUnion('kind', [
   Identity.extend({ kind: z.literal('no_account') }),
 ]);
 
-export const sessionRoutes = (bus: Bus, cookies: Cookies, sessions: Sessions, oidcUrl: string | null): Routes => ({
+interface Offers {
+  oidcUrl: string | null;
+  webhookTiers: Tier[];
+}
+
+export const sessionRoutes = (
+  bus: Bus,
+  cookies: Cookies,
+  sessions: Sessions,
+  { oidcUrl, webhookTiers }: Offers,
+): Routes => ({
   '/portal/api/session': {
     async GET(call) {
       requireSameOrigin(call);
       const found = await sessions.find(call);
       if (found) {
         const { key_hash, ...account } = found.session;
-        return json({ account, csrf_token: found.csrfToken } satisfies SignedIn);
+        const lacks_webhooks = !webhookTiers.includes(account.tier);
+        return json({ account: { ...account, lacks_webhooks }, csrf_token: found.csrfToken } satisfies SignedIn);
       }
       const problem = unpack(Problem, cookies.problem.read(call)) ?? null;
       if (problem) call.headers['Set-Cookie'] = cookies.problem.clear();

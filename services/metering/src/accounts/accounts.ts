@@ -7,6 +7,7 @@ import { accountDecider, type AccountCommand } from './decider.ts';
 const iso = (column: string) => `to_char(${column}, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
 
 type Args<Type extends AccountCommand['type']> = Omit<Extract<AccountCommand, { type: Type }>, 'type'>;
+type NewKey = Omit<Args<'CreateKey'>, 'key_id' | 'nowMs'> & { account_id: string; key_id?: string };
 
 /** Commands on accounts and keys, each answered with the new state. */
 export function accounts(db: Database, store: Store, now: () => number) {
@@ -44,8 +45,13 @@ export function accounts(db: Database, store: Store, now: () => number) {
     create: (account: Args<'CreateAccount'>, id: string = randomUUID()) =>
       change(id, { type: 'CreateAccount', ...account }),
 
-    async createKey({ account_id, ...key }: Omit<Args<'CreateKey'>, 'key_id' | 'nowMs'> & { account_id: string }) {
-      const key_id = randomUUID();
+    tiers: (ids: string[]) =>
+      db.query<Pick<Account, 'account_id' | 'tier'>>(
+        'SELECT account_id, tier FROM accounts WHERE account_id = ANY($1)',
+        [ids],
+      ),
+
+    async createKey({ account_id, key_id = randomUUID(), ...key }: NewKey) {
       const outcome = await run(account_id, { type: 'CreateKey', key_id, nowMs: now(), ...key });
       if (!isRefusal(outcome)) return (await keys({ key_id }))[0] as Key;
       return { refused: outcome.refused === 'too_many_keys' ? outcome.refused : ('unknown_account' as const) };

@@ -61,6 +61,7 @@ function decide(account: Account | null, command: AccountCommand): Decision<Acco
         : { refused: 'not_platform' };
     case 'CreateKey': {
       const { self_service, nowMs, scopes = [], expires_at = null, ...key } = command;
+      if (account.keys.has(key.key_id)) return { events: [] };
       // The cap is on what customers make themselves. An operator may go past it.
       if (self_service && activeKeys(account, nowMs) >= MAX_ACTIVE_KEYS) return { refused: 'too_many_keys' };
       const limits = { scopes: SCOPES.filter((scope) => scopes.includes(scope)), expires_at };

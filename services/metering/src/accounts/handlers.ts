@@ -9,6 +9,7 @@ export function serveAccounts(bus: Bus, accounts: Accounts): void {
     accounts.change(account_id, { type: 'ChangeIncludedCalls', included_calls }),
   );
   bus.serve(metering.listAccounts, () => accounts.list());
+  bus.serve(metering.tiers, ({ account_ids }) => accounts.tiers(account_ids));
   bus.serve(metering.createKey, (key) => accounts.createKey(key));
   bus.serve(metering.createLimitedKey, (key) => accounts.createKey(key));
   bus.serve(metering.changeKey, (change) => accounts.changeKey(change));

@@ -1,11 +1,13 @@
 import type { Sql } from '@assay/event-store';
 import { gauge } from '@assay/runtime';
 
+/** Held deliveries wait for a change of tier, which is no reason to alert anyone. */
+const WAITING = `deliveries WHERE status = 'pending'
+  AND subscription_id NOT IN (SELECT id FROM subscriptions JOIN holds USING (account_id))`;
+
 export function watchBacklog(db: Sql): void {
   const ofPending = (value: string) => async () =>
-    (
-      await db.query<{ value: number }>(`SELECT (${value})::float8 AS value FROM deliveries WHERE status = 'pending'`)
-    )[0]?.value ?? 0;
+    (await db.query<{ value: number }>(`SELECT (${value})::float8 AS value FROM ${WAITING}`))[0]?.value ?? 0;
   gauge(
     'assay_webhook_backlog',
     'Deliveries that are pending',

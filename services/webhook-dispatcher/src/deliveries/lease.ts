@@ -10,6 +10,7 @@ const MAX_PER_SUBSCRIPTION = 8;
 export interface Leased {
   id: string;
   subscription_id: string;
+  account_id: string;
   body: string;
   traceparent: string | null;
   url: string;
@@ -41,17 +42,18 @@ const LEASE = `
     SELECT d.id FROM subscriptions s, LATERAL (
       SELECT *, row_number() OVER (ORDER BY lane, next_attempt_at) + coalesce(($1::jsonb ->> s.id)::int, 0) AS turn
       FROM (${LANES.map((_, lane) => dueIn(lane)).join(' UNION ALL ')}) due) d
-    WHERE s.deleted_at IS NULL AND d.turn <= ${MAX_PER_SUBSCRIPTION} ORDER BY d.lane, d.turn, d.next_attempt_at LIMIT $4 * 2),
+    WHERE s.deleted_at IS NULL AND s.account_id NOT IN (TABLE holds) AND d.turn <= ${MAX_PER_SUBSCRIPTION}
+    ORDER BY d.lane, d.turn, d.next_attempt_at LIMIT $4 * 2),
   taken AS (
     SELECT id FROM deliveries WHERE id = ANY(ARRAY(TABLE turns)) AND status = 'pending' AND next_attempt_at <= $2
     ORDER BY array_position(ARRAY(TABLE turns), id) LIMIT $4 FOR UPDATE SKIP LOCKED)
   UPDATE deliveries d SET next_attempt_at = $3 FROM subscriptions s WHERE d.id = ANY(ARRAY(TABLE taken)) AND s.id = d.subscription_id
-  RETURNING d.id, d.subscription_id, d.body, d.traceparent, s.url, s.sealed_secret,
+  RETURNING d.id, d.subscription_id, d.body, d.traceparent, s.account_id, s.url, s.sealed_secret,
             (SELECT head FROM heads WHERE head_id = d.head_id) AS head`;
 
 /**
  * Leases deliveries that are due, those of small events first. Subscriptions take turns, and none gets more than
- * MAX_PER_SUBSCRIPTION, counting the attempts that are open.
+ * MAX_PER_SUBSCRIPTION, counting the attempts that are open. An account that is on hold gets none.
  */
 export async function leaseDue(db: Sql, { open, count, large }: Room, nowMs: number): Promise<Leased[]> {
   const values = [JSON.stringify(Object.fromEntries(open)), new Date(nowMs), new Date(nowMs + LEASE_MS), count, large];

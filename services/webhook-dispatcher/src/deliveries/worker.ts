@@ -14,9 +14,10 @@ const GATHER_MS = 8;
 const MAX_OPEN_BYTES = 16 * 1024 * 1024;
 
 type Attempter = (delivery: Leased, onSent: () => void) => Promise<void>;
+type Screen = (leased: Leased[]) => Promise<Leased[]>;
 
-/** Leases the deliveries that are due and attempts them, many at a time. */
-export function startWorker(service: Service, db: Sql, attempt: Attempter): Loop {
+/** Leases the deliveries that are due and attempts those that pass `screen`, many at a time. */
+export function startWorker(service: Service, db: Sql, screen: Screen, attempt: Attempter): Loop {
   /** The number of attempts that wait for their endpoint, by subscription. */
   const open = new Map<string, number>();
   /** These include the attempts that are being recorded. */
@@ -68,7 +69,10 @@ export function startWorker(service: Service, db: Sql, attempt: Attempter): Loop
     const count = Math.min(MAX_STARTING - starting.size, MAX_OPEN - underWay.size);
     // A busy worker waits until it has room for several, so that it does not run one query per delivery.
     if (count < MAX_STARTING / 4) return;
-    (await leaseDue(db, { open, count, large: openBytes < MAX_OPEN_BYTES }, Date.now())).forEach(start);
+    const leased = await leaseDue(db, { open, count, large: openBytes < MAX_OPEN_BYTES }, Date.now());
+    const passed = await screen(leased);
+    passed.forEach(start);
+    if (passed.length < leased.length) wakeSoon();
   }
 
   service.onStop(() => Promise.all(underWay));

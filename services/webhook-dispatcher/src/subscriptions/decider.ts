@@ -14,6 +14,7 @@ export const subscriptionDecider: Decider<string[], Command, SubscriptionEvent, 
       return active.includes(command.id)
         ? { events: [{ ...command, type: 'Unsubscribed' }] }
         : { refused: 'not_found' };
+    if (active.includes(command.id)) return { events: [] };
     if (active.length >= MAX_SUBSCRIPTIONS) return { refused: 'limit_reached' };
     return { events: [{ ...command, type: 'Subscribed' }] };
   },

@@ -13,11 +13,29 @@ interface Row extends Pick<Subscription, 'id' | 'url' | 'events'> {
   created_at: Date;
 }
 
+type Subscribe = SubscriptionRequest & { account_id: string; id?: string };
+
 const NOT_FOUND = { refused: 'not_found' as const };
 
 /** What an account can do with its subscriptions. Another account's are not found. */
 export function subscriptions(db: Database, store: Store, guard: Guard, secrets: SecretBox) {
+  async function list(accountId: string): Promise<Subscription[]> {
+    const rows = await db.query<Row>(
+      'SELECT id, url, events, ecosystems, created_at FROM subscriptions WHERE account_id = $1 AND deleted_at IS NULL ORDER BY created_at, id',
+      [accountId],
+    );
+    return rows.map((row) => ({
+      ...row,
+      ecosystems: row.ecosystems ?? undefined,
+      created_at: row.created_at.toISOString(),
+    }));
+  }
+
+  const isTaken = async (id: string) => (await db.query('SELECT FROM subscriptions WHERE id = $1', [id])).length > 0;
+
   return {
+    list,
+
     /** With the wrong key every delivery would fail, so the service refuses to start instead. */
     async assertSecretsOpen(): Promise<void> {
       const rows = await db.query<{ id: string; sealed_secret: string }>(
@@ -26,23 +44,14 @@ export function subscriptions(db: Database, store: Store, guard: Guard, secrets:
       for (const { id, sealed_secret } of rows) secrets.open(sealed_secret, id);
     },
 
-    async list(accountId: string): Promise<Subscription[]> {
-      const rows = await db.query<Row>(
-        'SELECT id, url, events, ecosystems, created_at FROM subscriptions WHERE account_id = $1 AND deleted_at IS NULL ORDER BY created_at, id',
-        [accountId],
-      );
-      return rows.map((row) => ({
-        ...row,
-        ecosystems: row.ecosystems ?? undefined,
-        created_at: row.created_at.toISOString(),
-      }));
-    },
-
-    async subscribe({ account_id, url, secret, events, ecosystems }: SubscriptionRequest & { account_id: string }) {
+    /** With an `id` that is in use, it makes nothing and gives the subscription that was made before. */
+    async subscribe({ account_id, id, url, secret, events, ecosystems }: Subscribe) {
+      if (id && (await isTaken(id)))
+        return (await list(account_id)).find((made) => made.id === id) ?? { refused: 'id_spent' as const };
       const reason = await guard.problemWith(url);
       if (reason) return { refused: 'bad_url' as const, reason };
       const subscription = {
-        id: randomUUID(),
+        id: id ?? randomUUID(),
         url,
         events: [...new Set(events)],
         ecosystems: ecosystems && [...new Set(ecosystems)],
