@@ -90,10 +90,12 @@ function Holders({ question, first }: { question: Question; first: Exposure }) {
   );
 }
 
-function Answer(question: Question) {
+/** A refusal is about the text as it was, so it goes once that is `edited`. */
+function Answer({ edited, ...question }: Question & { edited: boolean }) {
   const answer = useResource(() => ask(question));
   if (!isRefusal(answer.error, 404, 422))
     return <Loaded from={answer}>{(first) => <Holders question={question} first={first} />}</Loaded>;
+  if (edited) return null;
   return (
     <>
       <Notice tone="bad">{answer.error?.message}</Notice>
@@ -113,6 +115,7 @@ export function ExposureSearch({ text }: { text: string }) {
   const [round, setRound] = useState(0);
   const hint = useId();
   const kind = kindOf(text);
+  const edited = typed.trim() !== text;
   useLayoutEffect(() => setTyped(text), [text]);
 
   const search = onSubmit((field) => {
@@ -133,7 +136,6 @@ export function ExposureSearch({ text }: { text: string }) {
               value={typed}
               onInput={(event) => setTyped(event.currentTarget.value)}
               placeholder="pkg:npm/lodash or CVE-2021-44228"
-              maxLength={2048}
               aria-describedby={hint}
               {...VERBATIM}
             />
@@ -145,8 +147,8 @@ export function ExposureSearch({ text }: { text: string }) {
         </small>
       </form>
       {/* Each search has an Answer of its own, so nothing of an earlier one can show under it. */}
-      {kind && <Answer key={`${round} ${text}`} kind={kind} text={text} />}
-      {text && !kind && (
+      {kind && <Answer key={`${round} ${text}`} kind={kind} text={text} edited={edited} />}
+      {text && !kind && !edited && (
         <Notice tone="bad">
           That is neither a package URL nor an advisory id. <Advice />
         </Notice>
