@@ -1,18 +1,21 @@
 import type { SignedIn } from '@assay/contracts';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { useKeptFor } from './lib/answers.ts';
-import { api, readSession, SESSION_ENDED } from './lib/api.ts';
+import { api } from './lib/api.ts';
+import { forgetAttempts } from './lib/creation.ts';
 import { TIER_NAMES } from './lib/format.ts';
-import { useAction, useResource, useWindowEvent } from './lib/hooks.ts';
+import { useAction } from './lib/hooks.ts';
 import { Link, useLocation } from './lib/router.tsx';
+import { useSession, useSwitched } from './lib/session.ts';
+import { UnsavedSecrets, type Unsaved } from './lib/unsaved.ts';
 import { CheckPage } from './pages/check.tsx';
 import { CoveragePage } from './pages/coverage.tsx';
 import { KeysPage } from './pages/keys.tsx';
 import { ProjectsPage } from './pages/projects.tsx';
-import { LinkSignIn, SignInPage } from './pages/sign-in.tsx';
+import { LinkSignIn, linkTokenIn, SignInPage } from './pages/sign-in.tsx';
 import { UsagePage } from './pages/usage.tsx';
 import { WebhooksPage } from './pages/webhooks.tsx';
-import { Failure, Loaded } from './parts/basics.tsx';
+import { Failure, Loaded, Notice } from './parts/basics.tsx';
 
 const PAGES = [
   { name: 'check', title: 'Check', Page: CheckPage },
@@ -33,6 +36,8 @@ const Brand = () => (
 function Portal({ account, page, onSignOut }: { account: SignedIn['account']; page: string; onSignOut: () => void }) {
   const current = PAGES.find(({ name }) => name === page) ?? PAGES[0];
   const signOut = useAction();
+  const switched = useSwitched(page);
+  const unsaved = useState<Unsaved[]>([]);
   return (
     <>
       <header>
@@ -58,7 +63,15 @@ function Portal({ account, page, onSignOut }: { account: SignedIn['account']; pa
       </header>
       <main id="main" class="stack">
         <Failure error={signOut.error} />
-        <current.Page account={account} />
+        {switched && (
+          <Notice tone="warn">
+            Another tab has signed in to <strong>{account.name}</strong>, so this one shows that account too. Nothing
+            that you began here was carried over.
+          </Notice>
+        )}
+        <UnsavedSecrets.Provider value={unsaved}>
+          <current.Page account={account} />
+        </UnsavedSecrets.Provider>
       </main>
     </>
   );
@@ -66,20 +79,20 @@ function Portal({ account, page, onSignOut }: { account: SignedIn['account']; pa
 
 export function App() {
   const { page, fragment } = useLocation();
-  const session = useResource(readSession);
-  const [ended, setEnded] = useState(false);
-  const refresh = (hasEnded: boolean) => {
-    setEnded(hasEnded);
-    session.reload();
-  };
-  useWindowEvent(SESSION_ENDED, () => refresh(true));
-
+  const { session, account } = useSession(page);
+  /** The account of a session that this tab has had, and did not end itself. */
+  const [formerId, setFormerId] = useState<string>();
+  useEffect(() => void (account && setFormerId(account.account_id)), [account]);
   useKeptFor(session.value);
 
-  const linkToken = page === 'sign-in' ? fragment : '';
-  const account = session.value?.account;
-  if (account && !linkToken)
-    return <Portal key={account.account_id} account={account} page={page} onSignOut={() => refresh(false)} />;
+  function signedOut() {
+    forgetAttempts();
+    setFormerId(undefined);
+    session.reload();
+  }
+
+  const linkToken = page === 'sign-in' ? linkTokenIn(fragment) : undefined;
+  if (account && !linkToken) return <Portal account={account} page={page} onSignOut={signedOut} />;
 
   return (
     <main class="entrance stack">
@@ -87,7 +100,9 @@ export function App() {
       {linkToken ? (
         <LinkSignIn key={linkToken} token={linkToken} replacing={account?.name} />
       ) : (
-        <Loaded from={session}>{(found) => !found.account && <SignInPage session={found} ended={ended} />}</Loaded>
+        <Loaded from={session}>
+          {(found) => !found.account && <SignInPage session={found} formerId={formerId} />}
+        </Loaded>
       )}
       <a href="/docs">API docs</a>
     </main>

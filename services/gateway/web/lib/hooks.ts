@@ -1,9 +1,23 @@
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 
 export interface Resource<Value> {
   value?: Value;
   error?: Error;
   reload: () => void;
+}
+
+const REFRESH_MS = 10_000;
+
+/** Dispatched on `window` when the account has changed, and with it what would be refused. */
+export const FAILURES_OUTDATED = 'assay:failures-outdated';
+/** After any of these, an action's failure is about something that the person has left behind. */
+const MOVING_ON = ['input', 'click', 'popstate', 'online', FAILURES_OUTDATED];
+
+/** Listens until the returned function is called. */
+function listen(types: string[], listener: (event: Event) => void): () => void {
+  const listening = new AbortController();
+  for (const type of types) addEventListener(type, listener, { signal: listening.signal });
+  return () => listening.abort();
 }
 
 /** Loads now and whenever `inputs` change. The last value stays until the next arrives. */
@@ -18,13 +32,34 @@ export function useResource<Value>(load: () => Promise<Value>, inputs: unknown[]
     );
     return () => void (wanted = false);
   }, [round, ...inputs]);
+  useEffect(() => setState((before) => (before.error ? { value: before.value } : before)), inputs);
   return { ...state, reload: () => setRound((count) => count + 1) };
+}
+
+/** Loads again `afterMs` after each answer, and when the person or the network comes back. A hidden tab rests. */
+export function useRefresh({ value, error, reload }: Resource<unknown>, afterMs: number | 'never' = REFRESH_MS): void {
+  useEffect(() => {
+    if (afterMs === 'never') return;
+    const refresh = () => document.hidden || reload();
+    const timer = setTimeout(refresh, afterMs);
+    const stop = listen(['focus', 'visibilitychange', 'online'], refresh);
+    return () => (clearTimeout(timer), stop());
+  }, [value, error, afterMs]);
 }
 
 /** Runs what a person asked for, one thing at a time, so that a double click never bills twice. */
 export function useAction() {
   const [state, setState] = useState<{ busy: boolean; error?: Error }>({ busy: false });
   const running = useRef(false);
+  useLayoutEffect(() => {
+    if (!state.error) return;
+    return listen(MOVING_ON, ({ type, target }) => {
+      // A click on anything else may be to select the message.
+      if (type === 'click' && !(target instanceof Element && target.closest('button'))) return;
+      // A render between a checkbox's `input` and its `change` would undo the tick.
+      setTimeout(() => setState((now) => (now.error === state.error ? { busy: false } : now)));
+    });
+  }, [state.error]);
   function run(work: () => Promise<unknown>): void {
     if (running.current) return;
     running.current = true;

@@ -1,12 +1,12 @@
-import type { PortalKey } from '@assay/contracts';
+import type { PortalKey, SignedIn } from '@assay/contracts';
 import { useState } from 'preact/hooks';
 import { api } from '../lib/api.ts';
 import { capitalized, date } from '../lib/format.ts';
-import { useResource } from '../lib/hooks.ts';
+import { useOwners, type Unsaved } from '../lib/unsaved.ts';
 import { Badge, Loaded, PageTitle, When } from '../parts/basics.tsx';
 import { Copyable, ShownOnce } from '../parts/copy.tsx';
 import { Dialog } from '../parts/dialog.tsx';
-import { KeyForm, type NewKey } from '../parts/key-form.tsx';
+import { KeyForm } from '../parts/key-form.tsx';
 import { Table } from '../parts/table.tsx';
 
 type Change = { verb: 'Rename' | 'Revoke'; key: PortalKey };
@@ -17,6 +17,7 @@ const stateOf = ({ status, expired }: PortalKey) => (status === 'active' && expi
 const rank = (key: PortalKey) => (stateOf(key) !== 'active' ? 2 : Number(key.built_in));
 /** A gateway of the previous release sends no scopes. */
 const scopesOf = ({ scopes = [] }: Partial<PortalKey>) => scopes;
+const liveIdsOf = (keys: PortalKey[]) => keys.filter((key) => stateOf(key) === 'active').map((key) => key.key_id);
 const mayCheck = (key: PortalKey) => scopesOf(key).length === 0 || scopesOf(key).includes('check');
 
 const Identity = ({ of: key }: { of: PortalKey }) => (
@@ -37,7 +38,24 @@ const Limits = ({ of: key }: { of: PortalKey }) => (
   </div>
 );
 
-function ChangeKey({ change: { verb, key }, onClose }: { change: Change; onClose: () => void }) {
+/** `of` is missing until the list has the new key. */
+const NewKey = ({ unsaved, of: key, onDone }: { unsaved: Unsaved; of?: PortalKey; onDone: () => void }) => (
+  <ShownOnce title={`Your key “${key?.name ?? unsaved.name}”`} onDone={onDone}>
+    <Copyable label="API key" text={unsaved.secret} />
+    {key && mayCheck(key) && <Copyable label="A first request" text={exampleFor(unsaved.secret)} />}
+    {key?.expires_at && <p class="muted">It expires on {new Date(key.expires_at).toUTCString()}.</p>}
+  </ShownOnce>
+);
+
+function ChangeKey({
+  change: { verb, key },
+  onRevoked,
+  onClose,
+}: {
+  change: Change;
+  onRevoked: () => void;
+  onClose: () => void;
+}) {
   const path = `/keys/${key.key_id}`;
   return verb === 'Rename' ? (
     <Dialog
@@ -47,13 +65,13 @@ function ChangeKey({ change: { verb, key }, onClose }: { change: Change; onClose
     >
       <label>
         New name
-        <input name="name" defaultValue={key.name} required maxLength={256} autocomplete="off" />
+        <input name="name" defaultValue={key.name} required autocomplete="off" />
       </label>
     </Dialog>
   ) : (
     <Dialog
       title={`Revoke “${key.name}”?`}
-      action={{ label: 'Revoke key', dangerous: true, run: () => api('DELETE', path) }}
+      action={{ label: 'Revoke key', dangerous: true, run: () => api('DELETE', path).then(onRevoked) }}
       onClose={onClose}
     >
       <p>Requests with this key are refused at once. This cannot be undone.</p>
@@ -88,15 +106,15 @@ function KeyTable({ keys, onChange }: { keys: PortalKey[]; onChange: (change: Ch
   );
 }
 
-export function KeysPage() {
-  const keys = useResource(() => api<PortalKey[]>('GET', '/keys'));
-  const [created, setCreated] = useState<NewKey>();
+export function KeysPage({ account }: Pick<SignedIn, 'account'>) {
+  const {
+    owners: keys,
+    secrets,
+    forget,
+    ...adding
+  } = useOwners('key', () => api<PortalKey[]>('GET', '/keys'), liveIdsOf);
   const [change, setChange] = useState<Change>();
 
-  function show(key: NewKey) {
-    setCreated(key);
-    keys.reload();
-  }
   function endChange() {
     setChange(undefined);
     keys.reload();
@@ -107,17 +125,18 @@ export function KeysPage() {
       <PageTitle title="Keys">
         Give each program its own key, so that you can see its use and revoke it alone.
       </PageTitle>
-      <KeyForm onCreated={show} />
-      {created && (
-        <ShownOnce key={created.key_id} title={`Your key “${created.name}”`} onDone={() => setCreated(undefined)}>
-          <Copyable label="API key" text={created.api_key} />
-          {mayCheck(created) && <Copyable label="A first request" text={exampleFor(created.api_key)} />}
-          {created.expires_at && <p class="muted">It expires on {new Date(created.expires_at).toUTCString()}.</p>}
-        </ShownOnce>
-      )}
+      <KeyForm accountId={account.account_id} {...adding} />
+      {secrets.map((unsaved) => (
+        <NewKey
+          key={unsaved.id}
+          unsaved={unsaved}
+          of={keys.value?.find(({ key_id }) => key_id === unsaved.id)}
+          onDone={() => forget(unsaved.id)}
+        />
+      ))}
       <Loaded from={keys}>
         {(rows) => (
-          <section class="card">
+          <section class="card keys">
             <KeyTable keys={rows} onChange={setChange} />
             <small class="muted">
               “Last used” is a key’s last billed call. Checks made on these pages are billed to the built-in Portal key,
@@ -126,7 +145,7 @@ export function KeysPage() {
           </section>
         )}
       </Loaded>
-      {change && <ChangeKey change={change} onClose={endChange} />}
+      {change && <ChangeKey change={change} onRevoked={() => forget(change.key.key_id)} onClose={endChange} />}
     </>
   );
 }

@@ -1,5 +1,5 @@
 import type { SignedOut, SignInProblem } from '@assay/contracts';
-import { api, ApiError } from '../lib/api.ts';
+import { api, isRefusal } from '../lib/api.ts';
 import { useAction } from '../lib/hooks.ts';
 import { Failure, Notice, PageTitle } from '../parts/basics.tsx';
 import { Copyable } from '../parts/copy.tsx';
@@ -28,11 +28,15 @@ function Problem({ problem }: { problem: SignInProblem }) {
   );
 }
 
-export function SignInPage({ session: { oidc_url, problem }, ended }: { session: SignedOut; ended: boolean }) {
+/** A place on the page, such as `main`, is short. A token that was cut in copying still gets told that it fails. */
+export const linkTokenIn = (fragment: string) => /^[\w-]{20,}/.exec(fragment)?.[0];
+
+/** `formerId` is the account of a session that has ended. */
+export function SignInPage({ session: { oidc_url, problem }, formerId }: { session: SignedOut; formerId?: string }) {
   return (
     <section class="card">
       <PageTitle title="Sign in">Check packages, and manage your keys and webhooks.</PageTitle>
-      {ended && <Notice tone="warn">Your session has ended. Sign in again.</Notice>}
+      {formerId && <Notice tone="warn">Your session has ended. Sign in again.</Notice>}
       {problem && <Problem problem={problem} />}
       {oidc_url && (
         <a class="button primary" href={oidc_url}>
@@ -40,7 +44,12 @@ export function SignInPage({ session: { oidc_url, problem }, ended }: { session:
         </a>
       )}
       <p>{oidc_url ? 'Or open' : 'Open'} a one-time link. Whoever runs Assay can make one:</p>
-      <Copyable label="Command for a link" text="assay account login-link" />
+      <Copyable label="Command for a link" text={`assay account login-link ${formerId ?? 'ACCOUNT_ID'}`} />
+      {!formerId && (
+        <small class="muted">
+          <code>assay account list</code> shows the accounts and their ids.
+        </small>
+      )}
     </section>
   );
 }
@@ -48,7 +57,7 @@ export function SignInPage({ session: { oidc_url, problem }, ended }: { session:
 /** The link is spent by a press of the button, never by loading it, so that previews and scanners leave it whole. */
 export function LinkSignIn({ token, replacing }: { token: string; replacing: string | undefined }) {
   const { run, busy, error } = useAction();
-  const spent = error instanceof ApiError && error.status === 410;
+  const spent = isRefusal(error, 410);
   const signIn = () => run(() => api('POST', '/session', { token }).then(() => location.replace('/portal')));
   return (
     <section class="card">

@@ -1,4 +1,4 @@
-import type { PortalUsage, UsageReport } from '@assay/contracts';
+import type { PortalKey, PortalUsage, SignedIn, UsageReport } from '@assay/contracts';
 import { api } from '../lib/api.ts';
 import { count, counted, date, sum, TIER_NAMES } from '../lib/format.ts';
 import { useResource } from '../lib/hooks.ts';
@@ -8,6 +8,22 @@ import { Chart, type Series } from '../parts/chart.tsx';
 import { Table } from '../parts/table.tsx';
 
 const COLOURS = 6;
+
+const asShown = (name: string) => name.trim().replace(/\s+/g, ' ').toLowerCase();
+
+/** Keys of one name are told apart as on the Keys page, by their first characters. */
+function labelOf(key: PortalKey, all: PortalKey[]): string {
+  if (!all.some((other) => other !== key && asShown(other.name) === asShown(key.name))) return key.name;
+  return `${key.name} (${key.built_in ? 'built in' : `${key.prefix}…`}${key.status === 'active' ? '' : `, ${key.status}`})`;
+}
+
+async function readUsage(): Promise<PortalUsage> {
+  const usage = await api<PortalUsage>('GET', '/usage/daily');
+  const all = await api<PortalKey[]>('GET', '/keys');
+  const labels = new Map(all.map((key) => [key.key_id, labelOf(key, all)]));
+  const keys = usage.period.keys.map((key) => ({ ...key, name: labels.get(key.key_id) ?? key.name }));
+  return { ...usage, period: { ...usage.period, keys } };
+}
 
 /** The busiest keys first. Those for which no colour is left share the last. */
 function seriesOf({ period, days, daily }: PortalUsage): Series[] {
@@ -23,11 +39,12 @@ function seriesOf({ period, days, daily }: PortalUsage): Series[] {
 
 function Quota({ period }: { period: UsageReport }) {
   const { calls, included_calls, unlimited, tier, overage_calls, estimated_overage_usd } = period;
-  const left = Math.max(0, included_calls - calls);
+  // Platform has no cap. A figure in its contract says only where overage begins.
+  const left = tier === 'platform' ? undefined : Math.max(0, included_calls - calls);
   return (
     <section class="card" aria-label="Quota">
       <dl class="stats">
-        <Stat label="Calls left">{unlimited ? 'Unlimited' : count(left)}</Stat>
+        <Stat label="Calls left">{left === undefined ? 'Unlimited' : count(left)}</Stat>
         <Stat label="Used this period">{count(calls)}</Stat>
         <Stat label="Period ends">{date(period.billing_period_end)}</Stat>
         <Stat label="Tier">{TIER_NAMES[tier]}</Stat>
@@ -40,7 +57,7 @@ function Quota({ period }: { period: UsageReport }) {
           </small>
         </label>
       )}
-      {left === 0 && tier !== 'platform' && (
+      {left === 0 && (
         <Notice tone="warn">The quota is used up. Checks are refused until the period ends or the tier changes.</Notice>
       )}
       {overage_calls > 0 && (
@@ -84,8 +101,8 @@ function Daily({ usage }: { usage: PortalUsage }) {
   );
 }
 
-export function UsagePage() {
-  const usage = useResource(() => api<PortalUsage>('GET', '/usage/daily'));
+export function UsagePage({ account }: Pick<SignedIn, 'account'>) {
+  const usage = useResource(readUsage, [account.tier]);
   return (
     <>
       <PageTitle title="Usage">A check, an item of a batch and a row of an SBOM are one call each.</PageTitle>

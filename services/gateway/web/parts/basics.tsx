@@ -1,7 +1,8 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect } from 'preact/hooks';
+import { isOutage } from '../lib/api.ts';
 import { capitalized, dateAndTime, relative } from '../lib/format.ts';
-import { useFocus, type Resource } from '../lib/hooks.ts';
+import { useFocus, useRefresh, type Resource } from '../lib/hooks.ts';
 
 export type Tone = 'bad' | 'warn' | 'good' | 'plain';
 type Parent = { children: ComponentChildren };
@@ -70,6 +71,7 @@ export function Loaded<Value>({
   from: Resource<Value>;
   children: (value: Value) => ComponentChildren;
 }) {
+  useRefresh(from, isOutage(from.error) ? undefined : 'never');
   return (
     <>
       {from.error && (

@@ -39,7 +39,7 @@ export function ShownOnce({
 }) {
   const heading = useFocus<HTMLHeadingElement>();
   return (
-    <section class="card accent good">
+    <section class="card accent good" aria-label={title}>
       <h2 ref={heading} tabIndex={-1}>
         {title}
       </h2>

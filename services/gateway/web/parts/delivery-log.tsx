@@ -1,126 +1,46 @@
-import {
-  CLEARED_EVENT,
-  ECOSYSTEM_TITLES,
-  EXPOSED_EVENT,
-  RETRACTION_EVENT,
-  type Attempt,
-  type DeliveryPage,
-  type ProjectPayload,
-  type WebhookDelivery,
-} from '@assay/api';
-import { useEffect, useState } from 'preact/hooks';
+import type { DeliveryPage, WebhookDelivery } from '@assay/api';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { api } from '../lib/api.ts';
-import { capitalized, count } from '../lib/format.ts';
-import { useAction, useResource } from '../lib/hooks.ts';
-import { CAUSES, idOf, projectPage } from '../lib/projects.ts';
-import { Link } from '../lib/router.tsx';
-import { Badge, Empty, Failure, Loaded, When, type Tone } from './basics.tsx';
-import { Dialog } from './dialog.tsx';
+import { useAction, useRefresh, useResource } from '../lib/hooks.ts';
+import { paged } from '../lib/projects.ts';
+import { Empty, Failure, Loaded, When } from './basics.tsx';
+import { DeliveryDialog, LastAttempt, Status, Subject, subjectOf } from './delivery.tsx';
 import { Table } from './table.tsx';
-import { VERDICTS } from './verdict.tsx';
 
 const PAGE_SIZE = 10;
-const MAX_NAMED = 2;
-const POLL_MS = { busy: 1000, quiet: 10_000 };
-const STATES = { [EXPOSED_EVENT]: 'exposed', [CLEARED_EVENT]: 'cleared' };
-const TONES: Record<WebhookDelivery['status'], Tone> = {
-  pending: 'warn',
-  delivered: 'good',
-  failed: 'bad',
-  cancelled: 'plain',
-};
+const UNDER_WAY_REFRESH_MS = 1000;
 
-const isDueSoon = ({ status, attempts, next_attempt_at }: WebhookDelivery) =>
-  status === 'pending' &&
-  (attempts.length === 0 || !next_attempt_at || Date.parse(next_attempt_at) < Date.now() + POLL_MS.quiet);
-const outcomeOf = ({ status_code, error }: Attempt) => (status_code ? `HTTP ${status_code}` : error);
+/** `next_attempt_at` is no guide: during an attempt it is the end of the dispatcher's lease. */
+const isUnderWay = ({ status, hold_reason }: WebhookDelivery) => status === 'pending' && !hold_reason;
 
-function subjectOf({ payload }: WebhookDelivery): string {
-  if (('project' in payload ? payload.cause : payload.source) === 'test') return 'Test delivery';
-  if ('project' in payload) return `${payload.project} ${STATES[payload.event]}`;
-  const retracted = payload.event === RETRACTION_EVENT ? ', retracted' : '';
-  return `${payload.package} ${payload.version} on ${ECOSYSTEM_TITLES[payload.ecosystem]}${retracted}`;
-}
-
-/** Clearing some findings may leave others, so the verdict is told too. */
-function changeOf({ event, findings, cause, verdict }: ProjectPayload): string {
-  const named = findings.slice(0, MAX_NAMED).map((finding) => `${idOf(finding)} in ${finding.purl}`);
-  const rest = findings.length > MAX_NAMED ? ` and ${count(findings.length - MAX_NAMED)} more` : '';
-  const change = `${event === EXPOSED_EVENT ? 'Began' : 'Ceased'} to block ${CAUSES[cause]}`;
-  return `${change}: ${named.join(', ')}${rest}. The project’s verdict: ${VERDICTS[verdict].label}.`;
-}
-
-function Subject({ delivery }: { delivery: WebhookDelivery }) {
-  const { payload } = delivery;
-  if (!('project' in payload) || payload.cause === 'test') return <strong>{subjectOf(delivery)}</strong>;
-  return (
-    <div class="tight change">
-      <strong>
-        <Link to={projectPage(payload.project)}>{payload.project}</Link> {STATES[payload.event]}
-      </strong>
-      <small class="muted">{changeOf(payload)}</small>
-    </div>
-  );
-}
-
-function LastAttempt({ delivery: { attempts, next_attempt_at } }: { delivery: WebhookDelivery }) {
-  const last = attempts.at(-1);
-  if (!last) return <span class="muted">None yet</span>;
-  return (
-    <>
-      {outcomeOf(last)}{' '}
-      <small class="muted">
-        attempt&nbsp;{attempts.length}
-        {next_attempt_at && (
-          <>
-            , next <When time={next_attempt_at} />
-          </>
-        )}
-      </small>
-    </>
-  );
-}
-
-const Delivery = ({ delivery, onClose }: { delivery: WebhookDelivery; onClose: () => void }) => (
-  <Dialog title={subjectOf(delivery)} onClose={onClose}>
-    <p class="muted">Delivery {delivery.id}</p>
-    <pre>{JSON.stringify(delivery.payload, null, 2)}</pre>
-    <Table
-      label="Attempts"
-      rows={delivery.attempts}
-      columns={[
-        { title: 'Attempted', cell: ({ at }) => new Date(at).toLocaleString('en') },
-        { title: 'Outcome', cell: outcomeOf },
-        { title: 'Took', kind: 'number', cell: ({ duration_ms }) => `${duration_ms} ms` },
-      ]}
-    />
-  </Dialog>
-);
-
-export function DeliveryLog({ subscriptionId }: { subscriptionId: string }) {
+export function DeliveryLog({ subscriptionId, held }: { subscriptionId: string; held: boolean }) {
   const path = `/webhooks/${subscriptionId}/deliveries`;
   const [cursors, setCursors] = useState<string[]>([]);
   const [opened, setOpened] = useState<WebhookDelivery>();
   const cursor = cursors.at(-1);
   const log = useResource(
-    () => api<DeliveryPage>('GET', `${path}?limit=${PAGE_SIZE}${cursor ? `&cursor=${cursor}` : ''}`),
-    [cursor],
+    () => api<DeliveryPage>('GET', `${path}?any_tier=true&${paged(PAGE_SIZE, cursor)}`),
+    [cursor, held],
   );
-  const { run, error } = useAction();
+  useRefresh(log, !log.error && log.value?.deliveries.some(isUnderWay) ? UNDER_WAY_REFRESH_MS : undefined);
+  // Newer deliveries may push the opened one off the page, and the dialog then keeps what was last known of it.
+  useLayoutEffect(
+    () => setOpened((shown) => log.value?.deliveries.find(({ id }) => id === shown?.id) ?? shown),
+    [log.value],
+  );
 
-  useEffect(() => {
-    const busy = !log.error && log.value?.deliveries.some(isDueSoon);
-    const timer = setTimeout(log.reload, busy ? POLL_MS.busy : POLL_MS.quiet);
-    return () => clearTimeout(timer);
-  }, [log.value, log.error]);
+  const { run, error } = useAction();
+  const [retriedId, setRetriedId] = useState<string>();
+  // A lost reply, or a refusal because someone else was first, is no failure once the delivery has moved on.
+  const stillFailed = log.value?.deliveries.some(({ id, status }) => id === retriedId && status === 'failed');
+  function sendAgain({ id }: WebhookDelivery) {
+    setRetriedId(id);
+    run(() => api('POST', `${path}/${id}/retry`).finally(log.reload));
+  }
 
   const actions = (delivery: WebhookDelivery) => (
     <>
-      {delivery.status === 'failed' && (
-        <button onClick={() => run(() => api('POST', `${path}/${delivery.id}/retry`).then(log.reload))}>
-          Send again
-        </button>
-      )}
+      {delivery.status === 'failed' && !held && <button onClick={() => sendAgain(delivery)}>Send again</button>}
       <button aria-label={`Details of ${subjectOf(delivery)}`} onClick={() => setOpened(delivery)}>
         Details
       </button>
@@ -131,7 +51,7 @@ export function DeliveryLog({ subscriptionId }: { subscriptionId: string }) {
     <Loaded from={log}>
       {({ deliveries, next_cursor }) => (
         <>
-          <Failure error={error} />
+          {stillFailed && <Failure error={error} />}
           {deliveries.length === 0 ? (
             <Empty>Nothing has been sent to this endpoint yet.</Empty>
           ) : (
@@ -141,14 +61,7 @@ export function DeliveryLog({ subscriptionId }: { subscriptionId: string }) {
               keyOf={({ id }) => id}
               columns={[
                 { title: 'Event', cell: (delivery) => <Subject delivery={delivery} /> },
-                {
-                  title: 'Status',
-                  cell: ({ status }) => (
-                    <span aria-live="polite">
-                      <Badge tone={TONES[status]}>{capitalized(status)}</Badge>
-                    </span>
-                  ),
-                },
+                { title: 'Status', cell: (delivery) => <Status delivery={delivery} /> },
                 { title: 'Last attempt', cell: (delivery) => <LastAttempt delivery={delivery} /> },
                 { title: 'Queued', cell: ({ created_at }) => <When time={created_at} /> },
                 { title: 'Actions', kind: 'actions', cell: actions },
@@ -168,7 +81,7 @@ export function DeliveryLog({ subscriptionId }: { subscriptionId: string }) {
               </button>
             </div>
           )}
-          {opened && <Delivery delivery={opened} onClose={() => setOpened(undefined)} />}
+          {opened && <DeliveryDialog delivery={opened} onClose={() => setOpened(undefined)} />}
         </>
       )}
     </Loaded>

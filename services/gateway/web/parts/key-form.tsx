@@ -2,11 +2,19 @@ import { SCOPES, type Scope } from '@assay/api';
 import type { PortalKey } from '@assay/contracts';
 import { useId } from 'preact/hooks';
 import { api } from '../lib/api.ts';
+import { headersOf, useCreation } from '../lib/creation.ts';
 import { onSubmit, VERBATIM } from '../lib/forms.ts';
 import { useAction } from '../lib/hooks.ts';
+import type { Adding } from '../lib/unsaved.ts';
 import { Failure } from './basics.tsx';
 
-export type NewKey = PortalKey & { api_key: string };
+type NewKey = PortalKey & { api_key: string };
+
+interface Wanted {
+  name: string;
+  scopes: Scope[];
+  expires: string | undefined;
+}
 
 const OPENS: Record<Scope, string> = {
   check: 'Checks, SBOMs, data and usage',
@@ -14,30 +22,39 @@ const OPENS: Record<Scope, string> = {
   projects: 'Projects and who runs a package. With “webhooks”, project events and their deliveries',
 };
 
-export function KeyForm({ onCreated }: { onCreated: (key: NewKey) => void }) {
+export function KeyForm({ accountId, show, liveIds }: Adding) {
   const { run, busy, error } = useAction();
   const [scopesHint, expiryHint] = [useId(), useId()];
-  const create = onSubmit((field, form) =>
+  const create = useCreation<Wanted>({
+    kind: 'key',
+    accountId,
+    liveIds,
+    async make(attempt) {
+      const { request, seed } = attempt;
+      const path = request.scopes.length > 0 || request.expires ? '/limited-keys' : '/keys';
+      const key = await api<NewKey>('POST', path, { ...request, seed }, headersOf(attempt));
+      show({ id: key.key_id, name: key.name, secret: key.api_key });
+    },
+  });
+  const submit = onSubmit((field, form) =>
     run(async () => {
       const scopes = SCOPES.filter((scope) => field(scope));
-      const expires = field('expires').trim() || undefined;
-      const path = scopes.length > 0 || expires ? '/limited-keys' : '/keys';
-      onCreated(await api<NewKey>('POST', path, { name: field('name'), scopes, expires }));
+      await create({ name: field('name'), scopes, expires: field('expires').trim() || undefined });
       form.reset();
     }),
   );
   return (
     <section class="card" aria-label="New key">
-      <form class="stack" onSubmit={create}>
+      <form class="stack" onSubmit={submit}>
         <div class="tight">
           <div class="fields">
             <label class="grow">
               Name of a new key
-              <input name="name" placeholder="CI pipeline" required maxLength={256} autocomplete="off" />
+              <input name="name" placeholder="CI pipeline" required autocomplete="off" />
             </label>
             <label class="grow">
               Expires (optional)
-              <input name="expires" placeholder="Never" maxLength={100} aria-describedby={expiryHint} {...VERBATIM} />
+              <input name="expires" placeholder="Never" aria-describedby={expiryHint} {...VERBATIM} />
             </label>
           </div>
           <small id={expiryHint} class="muted">
