@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ENDPOINTS } from '@assay/api';
+import { metering, portal } from '@assay/contracts';
 import { cycloneDx, eventually, testStack } from '@assay/testing';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 
@@ -278,4 +279,52 @@ test('accounts made in the same millisecond are exported in the order of their i
   const ids = (await stack.cli('usage', 'export')).map(({ account_id }) => account_id);
   expect(ids.length).toBeGreaterThan(8);
   expect(ids).toEqual(ids.toSorted());
+});
+
+// These change tables behind the log's back, so they follow the tests that compare totals across a rebuild.
+describe('across midnight', () => {
+  const DAY_MS = 86_400_000;
+  const midnight = (days) => new Date(Date.now() - (Date.now() % DAY_MS) + days * DAY_MS);
+  const day = (days) => midnight(days).toISOString().slice(0, 10);
+  const periodOf = async ({ account_id }, at) =>
+    (await stack.bus.request(metering.report, { account_id, at: at.toISOString() }, 30_000))[0];
+
+  /** A Solo account whose periods begin `beganDays` from today, and which made `calls` in yesterday's last millisecond. */
+  async function afterMidnight(beganDays, calls) {
+    const account = await stack.account('solo');
+    for (let left = calls; left > 0; left -= 2000)
+      await account.post('/v1/sbom', cycloneDx(Array(Math.min(left, 2000)).fill('pkg:apk/alpine/musl@1.2')));
+    expect(await billed(account)).toBe(calls);
+
+    const set = (table, change, value) =>
+      stack.sql(`UPDATE metering.${table} SET ${change} WHERE account_id = $1`, [account.account_id, value]);
+    const lastMoment = new Date(midnight(0) - 1);
+    await set('accounts', 'created_at = $2', midnight(beganDays - 4 * 365.25));
+    await set('ledger', 'at = $2', lastMoment);
+    await set('usage_days', 'day = day - 1, last_at = $2', lastMoment);
+    await set('meters', 'period_start_ms = $2', Date.parse((await periodOf(account, lastMoment)).billing_period_start));
+    return account;
+  }
+
+  async function daily({ account_id }) {
+    const rows = await stack.bus.request(portal.dailyCalls, { account_id, from: day(-1) });
+    return Object.fromEntries(rows.map((row) => [row.day, row.calls]));
+  }
+
+  test("inside a period, each day has its own calls and the quota counts both days'", async () => {
+    const account = await afterMidnight(-1, 9998);
+    expect([(await spend(account, 3)).status, (await spend(account, 2)).status]).toEqual([429, 200]);
+    expect([await billed(account), await remaining(account)]).toEqual([10_000, 0]);
+    expect(await daily(account)).toEqual({ [day(-1)]: 9998, [day(0)]: 2 });
+  });
+
+  test("at a period's end, a spent quota starts afresh and the old period keeps its bill", async () => {
+    const account = await afterMidnight(0, 10_000);
+    const start = midnight(0).toISOString();
+    expect(await account.usage()).toMatchObject({ account_calls_this_month: 0, billing_period_start: start });
+    expect((await spend(account, 3)).status).toBe(200);
+    expect([await billed(account), await remaining(account)]).toEqual([3, 9997]);
+    expect(await periodOf(account, midnight(-1))).toMatchObject({ calls: 10_000, billing_period_end: start });
+    expect(await daily(account)).toEqual({ [day(-1)]: 10_000, [day(0)]: 3 });
+  });
 });

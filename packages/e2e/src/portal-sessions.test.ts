@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { newToken, portal } from '@assay/contracts';
 import { freePort, projectRoot } from '@assay/stack';
@@ -84,15 +85,67 @@ test('a link survives a GET, works once among many tries, and no token is stored
   expect((await stack.run(['account', 'login-link', 'nobody'])).stderr).toContain('no such account');
 });
 
-test('links and sessions expire', async () => {
+const age = (table, account_id, by) =>
+  stack.sql(`UPDATE metering.${table} SET expires_at = expires_at - $2::interval WHERE account_id = $1`, [
+    account_id,
+    by,
+  ]);
+
+test('a link expires after 15 minutes', async () => {
   const { account_id } = await stack.account('free');
-  const [person, link] = [await signedIn(account_id), await linkFor(account_id)];
-  for (const table of ['login_links', 'sessions'])
-    await stack.sql(`UPDATE metering.${table} SET expires_at = now() - interval '1s' WHERE account_id = $1`, [
-      account_id,
-    ]);
-  expect((await person.api('GET', '/keys')).status).toBe(401);
-  expect((await person.openLink(link)).status).toBe(410);
+  const links = [await linkFor(account_id), await linkFor(account_id)];
+  await age('login_links', account_id, '13 minutes');
+  expect((await visitor(stack.url).openLink(links[0])).status).toBe(204);
+  await age('login_links', account_id, '2 minutes');
+  expect((await visitor(stack.url).openLink(links[1])).status).toBe(410);
+});
+
+test('a session ends after 12 hours, used or not and at every gateway, and then does and bills nothing', async () => {
+  const account = await stack.account('free');
+  const person = await signedIn(account.account_id);
+  await age('sessions', account.account_id, '11 hours 58 minutes');
+  expect((await person.api('GET', CHECK)).status).toBe(200);
+
+  await age('sessions', account.account_id, '2 minutes');
+  for (const url of [stack.url, secondUrl]) {
+    expect((await person.send('GET', `${url}/portal/api${CHECK}`)).status).toBe(401);
+    expect((await person.send('POST', `${url}/portal/api/keys`, { name: 'Late' })).status).toBe(401);
+  }
+  expect(await person.session()).toMatchObject({ account: null });
+
+  await person.openLink(await linkFor(account.account_id));
+  expect((await person.api('GET', '/keys')).body).toHaveLength(2);
+  expect((await account.usage()).account_calls_this_month).toBe(1);
+});
+
+test.each([
+  ['/keys', 'key_id', { name: 'Once', seed: 's'.repeat(32) }],
+  ['/limited-keys', 'key_id', { name: 'Once', seed: 's'.repeat(32), expires: '90d' }],
+  ['/webhooks', 'id', { url: 'https://127.0.0.1/once', secret: 'sixteen characters' }],
+])(
+  'a POST to %s that is repeated under one id makes one thing, and never brings it back',
+  async (path, field, body) => {
+    const person = await signedIn((await stack.account('platform_starter')).account_id);
+    const [id, list] = [randomUUID(), path.replace('limited-', '')];
+    const create = (newId = id) => person.api('POST', path, body, { 'x-new-id': newId });
+    const before = (await person.api('GET', list)).body.length;
+    const [first] = await Promise.all([create(), create(), create()]).then((answers) => {
+      expect(answers.map(({ status }) => status)).toEqual([201, 201, 201]);
+      expect(new Set(answers.map((answer) => answer.body.api_key)).size).toBe(1);
+      return answers;
+    });
+    expect([first.body[field], (await person.api('GET', list)).body.length]).toEqual([id, before + 1]);
+
+    await person.api('DELETE', `${list}/${id}`);
+    expect([(await create()).status, (await create('x')).status]).toEqual([410, 422]);
+  },
+);
+
+test("a key's id is not enough to have its secret again", async () => {
+  const person = await signedIn();
+  const headers = { 'x-new-id': randomUUID() };
+  const create = async (seed) => (await person.api('POST', '/keys', { name: 'Mine', seed }, headers)).status;
+  expect([await create('a'.repeat(32)), await create('b'.repeat(32)), await create()]).toEqual([201, 410, 410]);
 });
 
 test('a request without the CSRF token, or from another site, does nothing and bills nothing', async () => {
@@ -211,7 +264,7 @@ test('first sign-ins at the same moment make one Free account', async () => {
   const people = await Promise.all([1, 2, 3].map(() => singleSignOn('new-user', secondUrl)));
   const made = await stack.sql(`SELECT account_id, name, tier FROM metering.accounts WHERE name LIKE 'new-user%'`);
   expect(made).toMatchObject([{ name: 'new-user@example.com', tier: 'free' }]);
-  for (const { found } of people) expect(found.account).toEqual(made[0]);
+  for (const { found } of people) expect(found.account).toEqual({ ...made[0], lacks_webhooks: true });
 });
 
 test.each(['state', 'nonce', 'verifier'])('a sign-in fails when its %s is not that of the attempt', async (part) => {

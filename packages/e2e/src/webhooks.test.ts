@@ -1,21 +1,40 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { createHmac, randomUUID } from 'node:crypto';
+import { createHmac, randomBytes, randomUUID } from 'node:crypto';
 import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CONSUMERS } from '@assay/contracts';
-import { eventually, malware, scratchDir, sharedPath, testStack, webhookReceiver, writeFeeds } from '@assay/testing';
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { CONSUMERS, metering } from '@assay/contracts';
+import {
+  eventually,
+  malware,
+  scratchDir,
+  selfSignedCertificate,
+  sharedPath,
+  testStack,
+  webhookReceiver,
+  writeFeeds,
+} from '@assay/testing';
+import { Webhook } from 'standardwebhooks';
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { snippets } from './support/docs.ts';
 import { smallFeeds } from './support/small-feeds.ts';
 
 const SECRET = 'a secret of some length é';
 const EVENTS = ['supply_chain.compromise'];
+const LOOPBACK = ['IP:127.0.0.1'];
+/** The stack trusts these, so each of the last two has only the one fault. */
+const TRUSTED = {
+  good: selfSignedCertificate('good', LOOPBACK),
+  expired: selfSignedCertificate('expired', LOOPBACK, { expired: true }),
+  misnamed: selfSignedCertificate('misnamed', ['DNS:other.example']),
+};
 let stack, receiver;
 const made = [];
 
 beforeAll(async () => {
-  receiver = await webhookReceiver();
-  stack = await testStack({ replicas: 2, env: { ...receiver.env, WEBHOOK_CYCLE_SECONDS: '0.2' } });
+  receiver = await webhookReceiver(TRUSTED.good);
+  const NODE_EXTRA_CA_CERTS = join(scratchDir(), 'trusted.pem');
+  writeFileSync(NODE_EXTRA_CA_CERTS, Buffer.concat(Object.values(TRUSTED).map(({ cert }) => cert)));
+  stack = await testStack({ replicas: 2, env: { ...receiver.env, NODE_EXTRA_CA_CERTS, WEBHOOK_CYCLE_SECONDS: '0.2' } });
 });
 afterEach(() => Promise.all(made.splice(0).map(({ account, id }) => account.send('DELETE', `/v1/webhooks/${id}`))));
 afterAll(async () => {
@@ -215,19 +234,41 @@ describe('a delivery', () => {
     expect([received().length, (await retry()).status]).toEqual([6, 409]);
   });
 
-  test('is not made to a certificate that cannot be verified', async () => {
-    const stranger = await webhookReceiver();
+  test.each([
+    ['self-signed', selfSignedCertificate('stranger', LOOPBACK), /self-signed certificate/],
+    ['expired', TRUSTED.expired, /certificate has expired/],
+    ['for another name', TRUSTED.misnamed, /does not match certificate/],
+  ])('is not made to a certificate that is %s, and can be sent once that is mended', async (_, certificate, reason) => {
+    const endpoint = await webhookReceiver(certificate);
+    onTestFinished(endpoint.close);
     const account = await stack.account('platform_starter');
-    const { id } = (await account.post('/v1/webhooks', { url: stranger.url, secret: SECRET, events: EVENTS })).body;
+    const { id } = (await account.post('/v1/webhooks', { url: endpoint.url, secret: SECRET })).body;
+    made.push({ account, id });
+    const delivery = (await account.send('POST', `/v1/webhooks/${id}/test`)).body;
+    const attempts = Array(5).fill({ status_code: null, error: expect.stringMatching(reason) });
+    await eventually(async () =>
+      expect((await account.get(`/v1/webhooks/${id}/deliveries`)).body.deliveries).toMatchObject([
+        { status: 'failed', attempts },
+      ]),
+    );
+    expect(endpoint.received).toEqual([]);
+
+    endpoint.present(TRUSTED.good);
+    await account.send('POST', `/v1/webhooks/${id}/deliveries/${delivery.id}/retry`);
+    await eventually(() => expect(endpoint.received).toHaveLength(1));
+  });
+
+  test("under a whsec_ secret verifies with Standard Webhooks' library, and as it does under any other", async () => {
+    const account = await stack.account('platform_starter');
+    const secret = `whsec_${randomBytes(32).toString('base64')}`;
+    const { id } = (await account.post('/v1/webhooks', { url: `${receiver.url}/standard`, secret })).body;
     made.push({ account, id });
     await account.send('POST', `/v1/webhooks/${id}/test`);
-    await eventually(async () =>
-      expect((await account.get(`/v1/webhooks/${id}/deliveries`)).body.deliveries[0].attempts[0].error).toMatch(
-        'certificate',
-      ),
-    );
-    stranger.close();
-    expect(stranger.received).toEqual([]);
+    await eventually(() => expect(receiver.at('/standard')).toHaveLength(1));
+    const [{ body, headers, payload }] = receiver.at('/standard');
+    expect(new Webhook(secret).verify(body, headers)).toEqual(payload);
+    expect(new Webhook(Buffer.from(secret), { format: 'raw' }).verify(body, headers)).toEqual(payload);
+    expect(headers['x-service-signature']).toBe(`sha256=${createHmac('sha256', secret).update(body).digest('hex')}`);
   });
 
   test('that is pending is cancelled by DELETE', async () => {
@@ -246,6 +287,69 @@ describe('a delivery', () => {
       expect(await rows()).toEqual([{ status: 'cancelled', attempts: 1, next_attempt_at: null }]),
     );
     expect(received()).toHaveLength(1);
+  });
+});
+
+describe('after a move to a tier without webhooks', () => {
+  const move = ({ account_id }, tier) => stack.bus.request(metering.setTier, { account_id, tier });
+  const untilHeld = ({ account_id }) =>
+    eventually(async () =>
+      expect(await stack.sql('SELECT FROM webhook_dispatcher.holds WHERE account_id = $1', [account_id])).toHaveLength(
+        1,
+      ),
+    );
+
+  test.each(['free', 'platform'])(
+    'to %s, deliveries are held with the reason, and go out after a move back',
+    async (tier) => {
+      const [{ account, base, log, received }, other] = [await subscribe(), await subscribe()];
+      await move(account, tier);
+      await confirm(`held-on-${tier}`, ['1.0.0', '1.0.1']);
+      await untilHeld(account);
+      await eventually(() => expect(other.received()).toHaveLength(2));
+
+      const held = {
+        status: 'pending',
+        attempts: [],
+        next_attempt_at: null,
+        hold_reason: expect.stringContaining(tier),
+      };
+      expect([received(), (await log('?any_tier=true')).deliveries]).toMatchObject([[], [held, held]]);
+      expect((await account.send('POST', `${base}/test?any_tier=true`)).status).toBe(403);
+      expect(await stack.metrics('webhook-dispatcher')).toMatch(/^assay_webhook_overdue_seconds\S* 0$/m);
+
+      await move(account, 'platform_starter');
+      await eventually(async () => expect((await log('?status=delivered')).deliveries).toHaveLength(2));
+      expect(received()).toHaveLength(2);
+    },
+  );
+
+  test('subscriptions are listed for a client that asks, and can be deleted', async () => {
+    const { account, base, body } = await subscribe();
+    await move(account, 'solo');
+    expect(await account.get('/v1/webhooks')).toMatchObject({
+      status: 403,
+      body: { detail: expect.stringContaining('any_tier=true') },
+    });
+    expect((await account.get('/v1/webhooks?any_tier=true')).body).toEqual([body]);
+    expect((await account.send('DELETE', base)).status).toBe(204);
+    expect((await account.get('/v1/webhooks?any_tier=true')).body).toEqual([]);
+  });
+
+  test('while metering does not answer, a hold stays and other accounts get their deliveries', async () => {
+    const [held, other] = [await subscribe(), await subscribe()];
+    await move(held.account, 'free');
+    await confirm('before-the-outage', ['1.0.0']);
+    await untilHeld(held.account);
+    const replicas = Object.keys(stack.supervisor.pids).filter((name) => name.startsWith('metering'));
+    for (const name of replicas) stack.signal(name, 'SIGSTOP');
+    try {
+      await confirm('in-the-outage', ['1.0.0']);
+      await eventually(() => expect(other.received()).toHaveLength(2));
+    } finally {
+      for (const name of replicas) stack.signal(name, 'SIGCONT');
+    }
+    expect(held.received()).toEqual([]);
   });
 });
 

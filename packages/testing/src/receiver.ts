@@ -16,8 +16,9 @@ export interface Received {
 }
 
 /** An HTTPS endpoint on loopback. It answers 204, except on the paths for which `behaviours` says otherwise. */
-export async function webhookReceiver() {
-  const { certFile, ...tls } = selfSignedCertificate('localhost', ['DNS:localhost', 'IP:127.0.0.1']);
+export async function webhookReceiver(
+  { certFile, ...tls } = selfSignedCertificate('localhost', ['DNS:localhost', 'IP:127.0.0.1']),
+) {
   const received: Received[] = [];
   const behaviours = new Map<string, (response: ServerResponse) => unknown>();
   const server = createServer(tls, (request, response) => {
@@ -44,6 +45,8 @@ export async function webhookReceiver() {
     env: { NODE_EXTRA_CA_CERTS: certFile, WEBHOOK_ALLOW_CIDRS: '127.0.0.1/32' },
     received,
     behaviours,
+    /** Changes the certificate for new connections. */
+    present: (certificate: typeof tls) => server.setSecureContext(certificate),
     at: (path: string) => received.filter((delivery) => delivery.path === path),
     close: () => server.close().closeAllConnections(),
   };
