@@ -43,7 +43,7 @@ export async function contextOf(subject: ResultSubject, library: Library): Promi
   return {
     // A distribution backports fixes, so its version says nothing about the same number elsewhere.
     ...(await namesakesOf(product, own, ecosystem && isDistro(ecosystem) ? undefined : subject.version, library)),
-    levels: levelsOf(assessment?.findings ?? []),
+    levels: levelsOf(assessment?.findings() ?? []),
     upgrade: loaded && assessment ? upgradeFrom(version, assessment, loaded) : null,
   };
 }

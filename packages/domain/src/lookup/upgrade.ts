@@ -28,7 +28,7 @@ export function upgradeFrom(
     return firstClearFix(timeline, segment, ranges, isCompromised);
   }
 
-  const found = findings.map(({ vulnerability }) => vulnerability);
+  const found = findings().map(({ vulnerability }) => vulnerability);
   const major = found.filter(({ minor }) => !minor);
   // From a blocked version, one that only warns is a step forward even if it keeps some of the same flaws.
   const unblocked =
