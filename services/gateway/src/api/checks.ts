@@ -31,9 +31,10 @@ function senders(bus: Bus, single: typeof riskQuery.check, batched: typeof riskQ
       bodiesIn(await bus.request(CHECK, checks)),
     ),
     requestBatches,
-    // Batches are grouped apart from single checks, which would otherwise wait for them.
+    // Batches are grouped apart from single checks, which would otherwise wait for them. Two groups keep a replica busy.
+    // With more at once, its replies live long enough to cost it full garbage collections.
     checkGrouped: inLanes<CheckTuple[], Uint8Array>(
-      { name: 'check batches', concurrency: 8, maxGroup: 8 },
+      { name: 'check batches', concurrency: 2, maxGroup: 8 },
       async (batches) => bodiesIn(await requestBatches(batches)),
     ),
   };
