@@ -113,9 +113,9 @@ export async function publishPending(db: Sql, bus: Bus, signal: AbortSignal): Pr
     const rows = await db.query<Pending>(
       `WITH page AS (SELECT key, feed, hash, revision, read_ms, backfill, body FROM records
                      WHERE revision > (SELECT revision FROM published) ORDER BY revision LIMIT ${PAGE}),
-            sized AS (SELECT *, sum(octet_length(body)) OVER (ORDER BY revision) - octet_length(body) AS ahead FROM page)
-       SELECT * FROM sized WHERE revision < ALL (SELECT revision FROM sized WHERE ahead > ${PAGE_BYTES})
-       ORDER BY revision`,
+            sized AS (SELECT *, sum(octet_length(body)) OVER (ORDER BY revision ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
+                        AS ahead FROM page)
+       SELECT * FROM sized WHERE coalesce(ahead, 0) <= ${PAGE_BYTES} ORDER BY revision`,
     );
     if (rows.length === 0) return;
     await publishRows(bus, rows, signal);
