@@ -19,3 +19,11 @@ test('a run that fails does not stop later ones', async () => {
   await expect(echo('bad')).rejects.toThrow('0 results for 1');
   expect(await echo('good')).toBe('good');
 });
+
+test('groups that hang stop holding up the next once they are overdue', async () => {
+  const echo = coalesce({ name: 'echo', concurrency: 2, maxGroup: 1, overdueMs: 20 }, ([word]) =>
+    word === 'hangs' ? new Promise(() => {}) : Promise.resolve([word]),
+  );
+  for (let count = 0; count < 3; count++) void echo('hangs');
+  expect(await echo('answered')).toBe('answered');
+});

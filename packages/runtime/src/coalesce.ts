@@ -8,6 +8,8 @@ interface Options {
   /** How many groups may be under way at once. A second one starts only when it is full or the first has stalled. */
   concurrency: number;
   maxGroup: number;
+  /** A group that has taken this long no longer counts as under way. The caller must bound the calls itself. */
+  overdueMs?: number;
 }
 
 interface Waiter<Input, Output> {
@@ -22,11 +24,11 @@ interface Waiter<Input, Output> {
  * anyway are grouped. `work` returns an output per input, and an Error in its place fails only that call.
  */
 export function coalesce<Input, Output>(
-  { name, concurrency, maxGroup }: Options,
+  { name, concurrency, maxGroup, overdueMs }: Options,
   work: (inputs: Input[]) => Promise<(Output | Error)[]>,
 ): (input: Input) => Promise<Output> {
   const waiting: Waiter<Input, Output>[] = [];
-  let running = 0;
+  const running = new Set<object>();
   let scheduled = false;
   let newestIsDone = true;
   let newest: unknown;
@@ -36,7 +38,7 @@ export function coalesce<Input, Output>(
   }, STALL_MS).unref();
 
   function schedule() {
-    if (scheduled || running >= concurrency || waiting.length < (newestIsDone ? 1 : maxGroup)) return;
+    if (scheduled || running.size >= concurrency || waiting.length < (newestIsDone ? 1 : maxGroup)) return;
     scheduled = true;
     // Everything that arrived in this turn of the event loop joins the group.
     setImmediate(() => void run());
@@ -44,7 +46,8 @@ export function coalesce<Input, Output>(
 
   async function run() {
     const group = (newest = waiting.splice(0, maxGroup));
-    running++;
+    running.add(group);
+    const overdue = overdueMs && setTimeout(() => running.delete(group) && schedule(), overdueMs);
     scheduled = newestIsDone = false;
     stall.refresh();
     schedule();
@@ -58,7 +61,8 @@ export function coalesce<Input, Output>(
     } catch (error) {
       for (const waiter of group) waiter.reject(error);
     }
-    running--;
+    clearTimeout(overdue);
+    running.delete(group);
     if (newest === group) [newestIsDone, newest] = [true, undefined];
     schedule();
   }

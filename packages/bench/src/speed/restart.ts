@@ -1,10 +1,13 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { batchRequests, load, median, timed } from '../lib/load.ts';
 import type { Workload } from '../lib/workload.ts';
 import { CONNECTIONS, type Setting } from './setting.ts';
 
 const NAMES = 20_000;
 const WINDOW_S = 2;
-const WARM_UP_S = 10;
+const WARM_UP_S = 15;
+/** Requests that were under way when the load stopped would wait out their deadline on the killed process. */
+const DRAIN_MS = 1000;
 
 /** Makes the function that draws new batches, always over the same names. */
 function batchesOverNames(draw: Workload) {
@@ -38,6 +41,7 @@ export async function restart({ stack, target, board, draw, rounds }: Setting): 
     const [before, after] = [batches(), batches()];
     await load(target, batches(), CONNECTIONS, WARM_UP_S);
     warm.push(await checksPerSecond(before));
+    await sleep(DRAIN_MS);
     readyMs.push(await timed(() => stack.restart('risk-query')));
     cold.push(await checksPerSecond(after));
   }

@@ -34,7 +34,7 @@ function senders(bus: Bus, single: typeof riskQuery.check, batched: typeof riskQ
     // Batches are grouped apart from single checks, which would otherwise wait for them. Two groups keep a replica busy.
     // With more at once, its replies live long enough to cost it full garbage collections.
     checkGrouped: inLanes<CheckTuple[], Uint8Array>(
-      { name: 'check batches', concurrency: 2, maxGroup: 8 },
+      { name: 'check batches', concurrency: 2, maxGroup: 8, overdueMs: 500 },
       async (batches) => bodiesIn(await requestBatches(batches)),
     ),
   };
