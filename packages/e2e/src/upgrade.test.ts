@@ -352,6 +352,18 @@ describe.skipIf(!hasRelease())(`an upgrade from ${RELEASE}`, () => {
     for (const key of [scoped, expiring]) expect(await rightsOf(key, releasedGateway)).toEqual([401, 401]);
   });
 
+  test('a released subscription is held off its tier, and gets what it missed after a move back', async () => {
+    const { team, subscription } = made;
+    const heard = () => receiver.at('/team').filter(({ payload }) => payload.package === 'held-back');
+    await released.cli('account', 'set-tier', team.account_id, 'solo');
+    await stack.cli('compromise', 'publish', incident('held-back', ['1.0.0']));
+    await eventually(async () => expect(await stack.sql('TABLE webhook_dispatcher.holds')).toHaveLength(1));
+    expect(heard()).toEqual([]);
+    await released.cli('account', 'set-tier', team.account_id, 'platform_starter');
+    await eventually(async () => expect((await deliveries(team.api_key, subscription))[0].status).toBe('delivered'));
+    expect(heard()).toHaveLength(1);
+  });
+
   test("a rollback opens what today's code has added, and can rebuild from it", async () => {
     refuse('/cancelled');
     made.deleted = await subscribe(made.team.api_key, '/cancelled');
