@@ -47,6 +47,7 @@ afterEach(() => {
   proxy.asked.length = 0;
 });
 afterAll(() => {
+  vi.restoreAllMocks();
   proxy?.close();
   server?.close();
 });
