@@ -73,7 +73,13 @@ const setting = {
   seconds: Number(values.seconds),
 };
 try {
-  for (const [name, run] of Object.entries(PARTS)) if (chosen.includes(name)) await run(setting);
+  for (const [name, run] of Object.entries(PARTS).filter(([part]) => chosen.includes(part))) {
+    // A whole run is long, so a part that fails must not cost it the others.
+    await run(setting).catch((error: unknown) => {
+      console.error(error);
+      board.figure(`Failures of the part ${name}`, 1, '', ['<=', 0]);
+    });
+  }
 } finally {
   receiver.close();
   await setting.stack.stop();

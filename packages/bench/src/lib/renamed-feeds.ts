@@ -5,12 +5,18 @@ import { gzipSync } from 'node:zlib';
 import { zip64 } from '@assay/testing';
 import { feedFiles, textOf, zipTexts } from './raw-feeds.ts';
 
+const OSV_DATABASES = 'GHSA MAL PYSEC BIT LWA GSD GO RUSTSEC DSA DLA DTSA ALSA ALBA ALEA RLSA RXSA USN LSN'.split(' ');
+const BEFORE_NAMES = new RegExp(
+  `"(?:${OSV_DATABASES.join('|')})-|cpe:2\\.3:[aoh]:|"(?:vendor|name|project)": ?"@?`,
+  'g',
+);
+
 /** Copy 0 is the original. In each other copy, every CVE, OSV id, vendor and package has a name of its own. */
 function rename(text: string, copy: number): string {
   if (copy === 0) return text;
   return text
     .replace(/CVE-(\d{4})-(\d+)/g, (_, year: string, number: string) => `CVE-${year}-${copy}${number.padStart(7, '0')}`)
-    .replace(/"(?:GHSA|MAL|PYSEC|BIT|LWA|GSD)-|cpe:2\.3:[aoh]:|"(?:vendor|name|project)": ?"@?/g, `$&c${copy}-`);
+    .replace(BEFORE_NAMES, `$&c${copy}-`);
 }
 
 /** For files that must stay one file: the list in them gets every copy's entries. */
