@@ -125,6 +125,8 @@ test.each([
   [{ product: 'log4j' }, ['maven org.apache.logging.log4j:log4j-core']],
   [{ product: 'org.apache.logging.log4j:log4j-core', ecosystem: 'maven' }, ['product log4j block']],
   [{ product: 'echo' }, ['go github.com/labstack/echo/v4']],
+  [{ product: 'echo', ecosystem: 'go' }, ['go github.com/labstack/echo/v4']],
+  [{ product: 'jackson-databind', ecosystem: 'maven' }, ['maven com.fasterxml.jackson.core:jackson-databind']],
   [{ product: '@babel/core', ecosystem: 'npm' }, []],
   [{ product: 'debug', ecosystem: 'npm' }, []],
 ])('the namesakes of %j are %j', async (subject, expected) => {
@@ -168,6 +170,22 @@ describe('the version to move to', () => {
     const advice = adviceFor(inProcess({ osv })('tool', '1.0.0'), upgrade);
     expect(advice.moveTo).toBe(moveTo);
     expect([advice.headline, ...advice.remarks].join(' ')).toContain(words);
+  });
+
+  test.each([
+    ['is the same software', true, '4.0.0', '2.0.0 is blocked as org.acme:tool.'],
+    ['only shares its name', false, '2.0.0', 'Free of every known advisory.'],
+  ])('of a product, when a package that is blocked there %s', async (_, sharesFlaw, moveTo, remark) => {
+    const record = product('acme:tool', { fixed: '2.0.0' });
+    const severity = [{ type: 'CVSS_V3', score: VECTORS.takeover }];
+    const osv = [
+      flaw('Maven/org.acme:tool', 'introduced 0 fixed 2.0.0', { severity, aliases: sharesFlaw ? [record.cve.id] : [] }),
+      flaw('Maven/org.acme:tool', 'introduced 0 fixed 3.0.0', { severity }),
+    ];
+    const fixture = { nvd: [record, product('acme:tool', { from: '3.0.0', fixed: '4.0.0' })], osv };
+    const { upgrade, dispute } = await contextOf({ product: 'acme:tool', version: '1.0.0' }, libraryOf(fixture));
+    const advice = adviceFor(inProcess(fixture)('acme:tool', '1.0.0'), upgrade, dispute);
+    expect([advice.moveTo, advice.remarks[0]]).toEqual([moveTo, remark]);
   });
 
   test('is never a doubtful one while the context is missing, or is of other data', () => {

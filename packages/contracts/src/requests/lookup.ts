@@ -61,6 +61,8 @@ export const ResultContext = z.object({
       unblocked_version: z.string().nullable(),
     })
     .nullable(),
+  /** Set when a package of the same software is blocked at the `version` that a product's result recommends. */
+  dispute: z.object({ version: z.string(), namesake: z.string(), instead: z.string() }).optional(),
   /** Of the feeds on which the answer rests, those that are stale or failing, and the names of those it lacks. */
   feeds: z.object({ ailing: z.array(FeedHealth), missing: z.array(z.string()) }),
 });

@@ -7,6 +7,7 @@ import { resolve } from '../check/resolve.ts';
 import { isDistro } from '../ecosystems/osv-names.ts';
 import type { Finding } from '../risk/assess.ts';
 import { explainLevel } from '../risk/level.ts';
+import { disputeOf } from './dispute.ts';
 import { entryOf, purlFor, type Library } from './listing.ts';
 import { namesakesOf } from './namesakes.ts';
 import { upgradeFrom } from './upgrade.ts';
@@ -40,10 +41,22 @@ export async function contextOf(subject: ResultSubject, library: Library): Promi
   const { loaded, evaluation } = (await recheck(subject, library)) ?? {};
   const assessment = evaluation?.coverage === 'none' ? undefined : evaluation?.assessment;
   const own = (loaded && entryOf(loaded.candidate)) ?? (ecosystem && { name: product, ecosystem });
+  // A distribution backports fixes, so its version says nothing about the same number elsewhere.
+  const others = await namesakesOf(
+    product,
+    own,
+    ecosystem && isDistro(ecosystem) ? undefined : subject.version,
+    library,
+  );
+  const upgrade = loaded && assessment ? upgradeFrom(version, assessment, loaded) : null;
+  const moveTo = assessment?.risk.safe_version ?? upgrade?.unblocked_version;
   return {
-    // A distribution backports fixes, so its version says nothing about the same number elsewhere.
-    ...(await namesakesOf(product, own, ecosystem && isDistro(ecosystem) ? undefined : subject.version, library)),
+    ...others,
     levels: levelsOf(assessment?.findings() ?? []),
-    upgrade: loaded && assessment ? upgradeFrom(version, assessment, loaded) : null,
+    upgrade,
+    dispute:
+      loaded && moveTo && !ecosystem
+        ? await disputeOf(loaded, { version, moveTo }, others.namesakes, library)
+        : undefined,
   };
 }

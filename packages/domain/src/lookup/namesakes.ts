@@ -42,7 +42,9 @@ export async function namesakesOf(
   if (!own?.ecosystem || lastPart(asked) === asked) {
     await scan(exactly(names), library, (entry, fit) => {
       const { ecosystem } = entry;
-      if (ecosystem && ecosystem !== own?.ecosystem && !isDistro(ecosystem)) ranking.add(entry, fit);
+      // In its own registry, a name without its group or path is short for the packages that end in it.
+      const mayBeMeant = ecosystem !== own?.ecosystem || fit === 'part';
+      if (ecosystem && mayBeMeant && !isDistro(ecosystem)) ranking.add(entry, fit);
     });
   }
 

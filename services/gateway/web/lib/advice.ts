@@ -10,13 +10,19 @@ export interface Advice {
 }
 
 /** Which version to recommend. Until `context` is known, only a version free of every advisory can be trusted. */
-export function adviceFor(result: CheckResult, context: ResultContext['upgrade'] | undefined): Advice | undefined {
+export function adviceFor(
+  result: CheckResult,
+  context: ResultContext['upgrade'] | undefined,
+  dispute?: ResultContext['dispute'],
+): Advice | undefined {
   const { fixed_version: fixed = null, safe_version: safe, fix_inferred, risk_state = 'none', supply_chain } = result;
   if (risk_state === 'none' && !supply_chain?.compromised) return undefined;
   // The context is worked out after the result, so it may rest on newer data.
   const upgrade = context?.fixed_version === fixed ? context : undefined;
   const unblocked = upgrade?.unblocked_version;
   const moveTo = safe ?? unblocked ?? undefined;
+  if (dispute && dispute.version === moveTo)
+    return { moveTo: dispute.instead, remarks: [`${moveTo} is blocked as ${dispute.namesake}.`] };
   const drawback = upgrade?.fixed_is_blocked ? 'is itself blocked' : 'other advisories affect it';
 
   const remarks = [

@@ -27,7 +27,7 @@ const FACTORS: Record<RiskFactor, string> = {
 };
 
 function Advice({ result, context }: { result: CheckResult; context: ResultContext | undefined }) {
-  const advice = adviceFor(result, context?.upgrade);
+  const advice = adviceFor(result, context?.upgrade, context?.dispute);
   if (!advice) return null;
   return (
     <p class="advice">
