@@ -73,6 +73,7 @@ test.each([
   [{ 'package (2).json': {} }, /package \(2\).json: it has no lock file/],
   [{ Gemfile: 'source "x"\ngem "a"' }, /Gemfile: .*`bundle lock`/],
   [{ 'pom.xml': '<project/>' }, /pom.xml: .*cyclonedx:makeAggregateBom/],
+  [{ 'go.sum': 'x.example/a v1.0.0 h1:x=' }, /go.sum.* with its go.mod/],
   [{ 'bom.xml': '<bom/>' }, /bom.xml: .*Write the SBOM as JSON/],
   [{ 'export.xml': '<bom/>' }, /export.xml: .*Write the SBOM as JSON/],
   [{ 'shop.zip': 'PK\x03\x04\0' }, /shop.zip: it is an archive. Unpack it/],

@@ -13,7 +13,8 @@ export interface Job {
 }
 
 /** Files that tools keep beside a lock file, and that are dropped with it to no purpose but no harm. */
-const COMPANION = /^(go\.(sum|work|work\.sum)|pnpm-workspace\.yaml|\..*)$/;
+const COMPANION = /^(pnpm-workspace\.yaml|\..*)$/;
+const GO_COMPANION = /^go\.(sum|work|work\.sum)$/;
 const MAX_NAMED = 3;
 
 const WHAT_TO_DROP = 'Drop a lock file, an SBOM in JSON, or a project’s folder.';
@@ -30,6 +31,7 @@ function explained(disk: Disk, { faults }: Unreadable, named: string[]): Unreada
     reworded.some(([, fault]) => fault.endsWith('includes does not exist')) &&
       'Drop the two together, or the folder that holds both.',
     wrong.some((path) => manifestAt(path)?.ecosystem) && 'Drop it together with its lock file.',
+    wrong.some((path) => GO_COMPANION.test(basename(path))) && 'Drop it together with its go.mod.',
     wrong.length > 0 && WHAT_TO_DROP,
   ].find(Boolean);
   return new Unreadable(new Map(reworded), `. ${advice || 'Repair it or write it again, and drop it once more.'}`);
@@ -58,7 +60,10 @@ export async function readDropped(dropped: DroppedFile[]): Promise<Job> {
 
   const found = await collectWith([]);
   for (const { path } of found.files) used.add(path);
-  const isOfUse = (path: string) => used.has(path) || manifestNamed(basename(path)) || COMPANION.test(basename(path));
+  const isOfUse = (path: string) =>
+    used.has(path) ||
+    manifestNamed(basename(path)) ||
+    [COMPANION, GO_COMPANION].some((each) => each.test(basename(path)));
   const others = loose.filter((path) => path !== policy);
   const strays = others.filter((path) => !isOfUse(path));
   const named = found.files.length + strays.length > 0 ? strays : others;
