@@ -26,7 +26,7 @@ export function CheckForm({ fields: { name, version, ecosystem }, onChange, onCh
         <input
           value={name}
           onInput={(event) => onChange({ name: event.currentTarget.value })}
-          placeholder="log4j, or a package URL such as pkg:npm/lodash@4.17.20"
+          placeholder="log4j, or a package URL"
           required
           pattern=".*\S.*"
           {...VERBATIM}

@@ -10,7 +10,7 @@ import {
 import { capitalized, count } from '../lib/format.ts';
 import { CAUSES, idOf, projectPage } from '../lib/projects.ts';
 import { Link } from '../lib/router.tsx';
-import { Badge, When, type Tone } from './basics.tsx';
+import { Badge, Moment, When, type Tone } from './basics.tsx';
 import { Dialog } from './dialog.tsx';
 import { Table } from './table.tsx';
 import { VERDICTS } from './verdict.tsx';
@@ -92,7 +92,7 @@ export const DeliveryDialog = ({ delivery, onClose }: { delivery: WebhookDeliver
         label="Attempts"
         rows={delivery.attempts}
         columns={[
-          { title: 'Attempted', cell: ({ at }) => new Date(at).toLocaleString('en') },
+          { title: 'Attempted', cell: ({ at }) => <Moment time={at} /> },
           { title: 'Outcome', cell: outcomeOf },
           { title: 'Took', kind: 'number', cell: ({ duration_ms }) => `${duration_ms} ms` },
         ]}

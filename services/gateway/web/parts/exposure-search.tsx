@@ -48,6 +48,9 @@ function Holders({ question, first }: { question: Question; first: Exposure }) {
           ? `No project ${first.complete_since ? 'holds' : 'holds or has held'} ${sought}.`
           : `${more.next ? 'At least ' : ''}${counted(holders, 'project')} ${have} ${sought}.`}
       </p>
+      {holders === 0 && !first.note && (
+        <p class="muted">What a scan could not read is not searched. A project lists that under “Not judged”.</p>
+      )}
       {first.note && <Notice tone="warn">{first.note}</Notice>}
       {first.complete_since && (
         <Notice tone="warn">

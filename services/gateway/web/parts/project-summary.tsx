@@ -1,6 +1,7 @@
 // What the list of projects and a project's own page both show.
 import type { ProjectCounts, ProjectSummary } from '@assay/api';
 import { count } from '../lib/format.ts';
+import { Link } from '../lib/router.tsx';
 import { Notice, SampleNotice } from './basics.tsx';
 
 export const COUNTS: { field: keyof ProjectCounts; title: string; alarming?: true }[] = [
@@ -26,7 +27,8 @@ export const DataNotices = ({ projects }: { projects: ProjectSummary[] }) => (
     {projects.some(({ dataset }) => dataset) && <SampleNotice />}
     {projects.some(({ stale }) => stale) && (
       <Notice tone="warn">
-        <strong>The data is stale.</strong> A feed has not been read lately, so recent findings may be missing.
+        <strong>The data is stale.</strong> Recent findings may be missing.{' '}
+        <Link to="/portal/coverage">See which feeds are old</Link>.
       </Notice>
     )}
   </>
