@@ -60,7 +60,8 @@ console.log(
 );
 
 const board = scoreboard();
-const { env } = receiver;
+// The owner of the projects needs webhooks and no cap.
+const env = { ...receiver.env, WEBHOOK_TIERS: 'platform' };
 const setting = {
   ...(await loadedStack(feeds, env)),
   feeds,

@@ -135,14 +135,13 @@ async function besideChecks(setting: Setting, change: () => Promise<number>, isT
 export async function projects(setting: Setting, receiver: Receiver, count: number, components: number): Promise<void> {
   const { stack, board, rounds } = setting;
   // One account with one endpoint, which is the slowest case for deliveries and for exposure.
-  const owner = await stack.account('platform_starter');
+  const owner = await stack.account('platform');
   const subscription = {
     url: receiver.url + PATH,
     secret: 'the benchmark secret',
     events: [EXPOSED_EVENT, CLEARED_EVENT],
   };
   await owner.post('/v1/webhooks', subscription);
-  await stack.cli('account', 'set-tier', owner.account_id, 'platform');
   const flip = flipper(setting, receiver);
   const pids = Object.entries(stack.supervisor.pids);
 
