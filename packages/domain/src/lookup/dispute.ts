@@ -2,15 +2,11 @@
 import type { ResultContext } from '@assay/contracts';
 import type { LoadedCandidate } from '../check/choose.ts';
 import { evaluate } from '../check/evaluate.ts';
-import { judge } from '../check/judge.ts';
 import { candidateOf, type Library } from './listing.ts';
-import { upgradeFrom } from './upgrade.ts';
+import { isBlocked, upgradeFrom } from './upgrade.ts';
 
 /** Two sets of advisories may order versions differently, and so send each other round in a circle. */
 const MAX_STEPS = 8;
-
-const isBlocked = ({ candidate, data }: LoadedCandidate, version: string) =>
-  judge(evaluate(candidate, version, data)).verdict === 'block';
 
 function assessmentOf({ candidate, data }: LoadedCandidate, version: string) {
   const evaluation = evaluate(candidate, version, data);

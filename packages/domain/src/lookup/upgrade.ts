@@ -6,6 +6,9 @@ import { blocks, judge } from '../check/judge.ts';
 import { firstClearFix, type Assessment } from '../risk/assess.ts';
 import type { Vulnerability } from '../risk/vulnerability.ts';
 
+export const isBlocked = ({ candidate, data }: LoadedCandidate, version: string) =>
+  judge(evaluate(candidate, version, data)).verdict === 'block';
+
 export function upgradeFrom(
   version: string,
   { findings, risk: { fixed_version } }: Assessment,
@@ -16,8 +19,7 @@ export function upgradeFrom(
   const { timeline, segment } = location;
   const isCompromised = (other: string) => data?.incidents?.isCompromised(other) ?? false;
   // Without `distribution`, the version that is given is the one compared.
-  const isBlocked = (other: string) =>
-    judge(evaluate({ ...candidate, distribution: undefined }, other, data)).verdict === 'block';
+  const asGiven = { candidate: { ...candidate, distribution: undefined }, data };
 
   /** The lowest fix that has none of these flaws, and none that blocks. */
   function unblockedWithout(flaws: Vulnerability[]) {
@@ -32,10 +34,10 @@ export function upgradeFrom(
   const major = found.filter(({ minor }) => !minor);
   // From a blocked version, one that only warns is a step forward even if it keeps some of the same flaws.
   const unblocked =
-    unblockedWithout(major.length > 0 ? major : found) ?? (isBlocked(version) ? unblockedWithout([]) : null);
+    unblockedWithout(major.length > 0 ? major : found) ?? (isBlocked(asGiven, version) ? unblockedWithout([]) : null);
   return {
     fixed_version,
-    fixed_is_blocked: fixed_version !== null && isBlocked(fixed_version),
+    fixed_is_blocked: fixed_version !== null && isBlocked(asGiven, fixed_version),
     unblocked_version: unblocked,
   };
 }

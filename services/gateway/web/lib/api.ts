@@ -32,7 +32,7 @@ const send = (method: string, path: string, body?: object, headers?: Record<stri
   fetch(`/portal/api${path}`, {
     method,
     headers: { 'X-CSRF-Token': csrfToken, ...(body && { 'Content-Type': 'application/json' }), ...headers },
-    body: body instanceof Blob ? body : JSON.stringify(body),
+    body: JSON.stringify(body),
   }).catch(unreachable);
 
 async function bodyOf<Body>(response: Response): Promise<Body> {
@@ -51,7 +51,7 @@ export async function readSession(): Promise<SignedIn | SignedOut> {
   return session;
 }
 
-/** Calls the gateway. A `Blob` is sent as it is, and any other body as JSON. */
+/** Calls the gateway. The body is sent as JSON. */
 export async function api<Body>(
   method: string,
   path: string,
