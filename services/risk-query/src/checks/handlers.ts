@@ -39,9 +39,11 @@ function replying(answering: Answering, { hint, untilMs }: Asked, brief = false)
       const records: Checked['records'][] = [];
       let answered = 0;
       const keep = (checked: Checked, at: number): Prepared | null => {
-        answered++;
         records[at] = checked.records;
-        return accepts?.(checked, first + at) === false ? null : reply.prepare(slice[at] as CheckTuple, checked);
+        const isWanted = accepts?.(checked, first + at) !== false;
+        const prepared = isWanted ? reply.prepare(slice[at] as CheckTuple, checked) : null;
+        answered++;
+        return prepared;
       };
       const results = await answer(slice, answering, pace, keep);
       outcomes.inc({ outcome: 'answered' }, answered);
