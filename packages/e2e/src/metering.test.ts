@@ -284,10 +284,16 @@ test('accounts made in the same millisecond are exported in the order of their i
 // These change tables behind the log's back, so they follow the tests that compare totals across a rebuild.
 describe('across midnight', () => {
   const DAY_MS = 86_400_000;
-  const midnight = (days) => new Date(Date.now() - (Date.now() % DAY_MS) + days * DAY_MS);
+  const midnight = (days) => new Date(new Date().setUTCHours(0, 0, 0, 0) + days * DAY_MS);
   const day = (days) => midnight(days).toISOString().slice(0, 10);
   const periodOf = async ({ account_id }, at) =>
     (await stack.bus.request(metering.report, { account_id, at: at.toISOString() }, 30_000))[0];
+
+  // The real midnight must not fall inside these tests.
+  beforeAll(async () => {
+    const leftMs = midnight(1) - Date.now();
+    if (leftMs < 90_000) await sleep(leftMs + 1000);
+  });
 
   /** A Solo account whose periods begin `beganDays` from today, and which made `calls` in yesterday's last millisecond. */
   async function afterMidnight(beganDays, calls) {
