@@ -1,6 +1,5 @@
 import {
   compilePackageData,
-  EVERY_RELEASE,
   isDistro,
   perAnyEcosystem,
   productKey,
@@ -29,6 +28,8 @@ export interface Wanted {
 
 export type Compiled = PackageData & { explained: boolean };
 
+type Entry = Compiled & { joint: readonly string[] };
+
 /** The data, if it is enough for a check that is or is not to be explained. */
 export const ifEnough = (data: Compiled | undefined, explained: boolean) =>
   explained && !data?.explained ? undefined : data;
@@ -55,22 +56,34 @@ function compile(target: Target, records: SubjectRecords[], references: Referenc
 
 /** The compiled data of the packages and products that were asked about most recently, within a budget of memory. */
 export class PackageCache {
-  private readonly byKey: LRUCache<string, Compiled>;
-  /** The keys of the packages that are known under several names, by each name's subject. */
+  private readonly byKey: LRUCache<string, Entry>;
+  /** The keys of the cached packages that are compiled from several subjects, by each of those. */
   private readonly jointKeys = new Map<string, Set<string>>();
 
   constructor(maxBytes: number) {
-    this.byKey = new LRUCache({ maxSize: maxBytes });
+    this.byKey = new LRUCache({
+      maxSize: maxBytes,
+      onInsert: ({ joint }, key) => {
+        for (const subject of joint)
+          this.jointKeys.set(subject, (this.jointKeys.get(subject) ?? new Set<string>()).add(key));
+      },
+      dispose: ({ joint }, key) => {
+        for (const subject of joint) {
+          const keys = this.jointKeys.get(subject);
+          keys?.delete(key);
+          if (keys?.size === 0) this.jointKeys.delete(subject);
+        }
+      },
+    });
   }
 
-  get = (target: Target) => this.byKey.get(target.key);
+  get = (target: Target): Compiled | undefined => this.byKey.get(target.key);
 
   clear = () => this.byKey.clear();
 
   /** Drops whatever was compiled from a subject's records. */
   forget(subject: string): void {
-    const [kind, name] = splitSubject(subject);
-    if (isDistro(kind) && name.startsWith(EVERY_RELEASE)) this.clear();
+    const [, name] = splitSubject(subject);
     for (const key of [subject, ...(this.jointKeys.get(subject) ?? [])]) this.byKey.delete(key);
     for (const slug of [name, ...slugsOf(subject)]) this.byKey.delete(productKey(slug));
   }
@@ -105,10 +118,9 @@ export class PackageCache {
           (sum, { bytes, textBytes }) => sum + bytes * BYTES_PER_STORED_BYTE + textBytes * BYTES_PER_TEXT_BYTE,
           BASE_BYTES,
         );
-        const data = { ...compile(target, records, references), explained };
+        const joint = 'product' in target ? [] : (target.subjects ?? []);
+        const data = { ...compile(target, records, references), explained, joint };
         this.byKey.set(target.key, data, { size });
-        for (const subject of ('ecosystem' in target && target.subjects) || [])
-          this.jointKeys.set(subject, (this.jointKeys.get(subject) ?? new Set<string>()).add(target.key));
         loaded.set(target.key, data);
       }
       return loaded;
