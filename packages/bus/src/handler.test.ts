@@ -47,6 +47,17 @@ test('events that time out together are tried in smaller groups, and none is giv
   expect([[...done], dead]).toEqual([[...Array(200).keys()], []]);
 });
 
+test('other work gets its turn while a backlog is parsed', async () => {
+  const order = [];
+  const parse = ({ n }) => {
+    for (const untilMs = performance.now() + 2; performance.now() < untilMs;);
+    return order.push(n);
+  };
+  setImmediate(() => order.push('other'));
+  await handling({ stream: 'CALLS', ordered: false }, { parse, apply: async () => {} }, {})(numbered(3));
+  expect(order.slice(1, -1)).toContain('other');
+});
+
 test.each(['123456789', '1234565', '999999999', '5', ''])(
   'a message stored at .%s has one time, whether it is delivered or read ahead',
   (fraction) => {

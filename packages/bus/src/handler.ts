@@ -1,7 +1,7 @@
 // Takes messages through a consumer's handler. What it cannot take becomes a dead letter, and holds up nothing.
 import { describeProblems } from '@assay/api';
 import type { Checkpoint, Consumer } from '@assay/contracts';
-import { counter, tracing } from '@assay/runtime';
+import { counter, pacer, tracing } from '@assay/runtime';
 import { decodeText, messageOf } from '@assay/text';
 import type { z } from 'zod';
 import type { DeadLetters, Refused } from './dead-letters.ts';
@@ -120,8 +120,11 @@ export function handling<Event>({ stream, ordered }: Consumer, handler: Handler<
     const events: Parsed<Event>[] = [];
     const refused: Refused[] = [];
     const flush = async () => events.length > 0 && refused.push(...(await apply(events.splice(0), parent)));
+    // Parsing a backlog in one go would hold up the requests that the same process answers.
+    const pace = pacer();
     for (const message of messages) {
       for (const item of parseMessage(message, handler)) {
+        if (pace.due()) await pace.rest();
         if ('reason' in item) refused.push(item);
         else if (!applied.has(item.brokerId) && events.push(item) >= limit) await flush();
       }
