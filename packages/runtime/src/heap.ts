@@ -1,7 +1,7 @@
 // Two V8 settings. docs/performance.md has what each one saves.
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 
-const MIN_PERCENT = 50;
+const MIN_PERCENT = 30;
 const MAX_PERCENT = 300;
 const ROOM_BYTES = 64 * 1024 * 1024;
 const REVIEW_MS = 1000;
