@@ -105,7 +105,7 @@ describe.skipIf(!chromiumPath)("the portal's account pages", () => {
     async function submitUnanswered(name) {
       await loseNextReply();
       await submit(name);
-      await sees('cannot be reached');
+      await sees('may have been made all the same');
     }
 
     test('names its owner, outlasts the next one and a look at another page, and goes with its owner', async () => {

@@ -1,7 +1,7 @@
 // Makes a key or an endpoint so that a lost reply leaves none whose secret nobody saw. The page chooses the new thing's
 // id and the seed of its secret, and keeps both until it has an answer. The gateway makes one thing for one id.
 import { useEffect } from 'preact/hooks';
-import { isOutage, isRefusal } from './api.ts';
+import { ApiError, isOutage, isRefusal } from './api.ts';
 import { randomBase64, randomUuid } from './random.ts';
 import { tabValue } from './storage.ts';
 
@@ -28,12 +28,18 @@ interface Maker<Request> {
   liveIds: () => Promise<string[]>;
 }
 
+function sayingItMayExist(error: ApiError): never {
+  if (!isOutage(error)) throw error;
+  const advice = 'It may have been made all the same. Sending the form again unchanged makes no second one.';
+  throw new ApiError(error.status, `${error.message} ${advice}`);
+}
+
 export function useCreation<Request>({ kind, accountId, make, liveIds }: Maker<Request>) {
   const kept = UNANSWERED[kind];
   const unanswered = () => (kept.read()?.accountId === accountId ? (kept.read() as Attempt<Request>) : undefined);
 
   async function finish(attempt: Attempt<Request>): Promise<void> {
-    await make(attempt);
+    await make(attempt).catch(sayingItMayExist);
     if (unanswered()?.id === attempt.id) kept.write(undefined);
   }
 
