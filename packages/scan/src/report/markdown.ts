@@ -10,9 +10,12 @@ import * as words from './words.ts';
 const MAX_TABLE_CHARS = 10_000;
 const MAX_CELL = 200;
 
+/** These would end a code span, or undo the escape of a cell's border. */
+const BREAKS_OUT = /`|\\+(?=\|)/g;
+
 /** Outside text is always in a code span, where it can be no link, mention, image or tag. */
 const code = (text: string) =>
-  `\`${words.shorten(printable(text), MAX_CELL).replace(/[`\\]/g, "'").replaceAll('|', '\\|') || ' '}\``;
+  `\`${words.shorten(printable(text), MAX_CELL).replace(BREAKS_OUT, "'").replaceAll('|', '\\|') || ' '}\``;
 
 function table(header: string[], rows: string[][]): string {
   const lines: string[] = [];

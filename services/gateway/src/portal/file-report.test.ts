@@ -19,6 +19,7 @@ const ANSWERS = {
   exploited: flaw('CVE-2030-4', 'medium', 4, true),
   malware: { verdict: 'block', supply_chain: { compromised: true, sources: ['osv'], advisory_url: null } },
   odd: { verdict: 'unknown', reason: 'unrecognized_version' },
+  libc6: { distribution: { source_package: 'glibc' } },
   stale: { stale: true },
   sample: { dataset: 'starter' },
 };
@@ -116,4 +117,22 @@ test.each([
 ])('the name %s is safe in CSV', async (name, cell) => {
   const [, line] = WRITERS.csv((await reported([name])).scan).split('\r\n');
   expect(line.startsWith(`${cell},1.0.0,npm,`)).toBe(true);
+});
+
+test("a distribution's package is found by its source, on the page and in CSV", async () => {
+  const { entries, scan } = await reported(['fine', 'libc6']);
+  expect(namesOf(search(entries, 'glibc'))).toEqual(['libc6']);
+  expect(WRITERS.csv(scan)).toMatch(/^libc6,.*,glibc\r$/m);
+});
+
+test.each([
+  ['a\nb', 'a\\u000ab'],
+  ['a\\b', 'a\\b'],
+  ['a`b', "a'b"],
+  ['a|b', 'a\\|b'],
+  ['a\\\\|b', "a'\\|b"],
+])('the name %j stays in its cell in Markdown', async (name, cell) => {
+  const { scan } = await reported(['odd']);
+  scan.report.results[0].name = name;
+  expect(WRITERS.md(scan)).toContain(`\n| \`${cell}\` | `);
 });

@@ -9,6 +9,8 @@ export interface Entry {
   version: string;
   purl?: string | null;
   ecosystem?: AnyEcosystem | null;
+  /** What a distribution builds it from, under which the gate's reports list it. */
+  source?: string;
   /** The project's own code is named, but there is nothing in it to judge. */
   verdict: Verdict | 'own';
   malware?: boolean;
@@ -61,12 +63,12 @@ export const FILTERS = [
 
 export const filterNamed = (id: string | null) => FILTERS.find((filter) => filter.id === id) ?? FILTERS[0];
 
-/** Those that hold every word of `text`, in their name, version, reasons, advisories or places. */
+/** Those that hold every word of `text`, in their name, source, version, reasons, advisories or places. */
 export function search(entries: Entry[], text: string): Entry[] {
   const words = text.toLowerCase().split(/\s+/).filter(Boolean);
   if (words.length === 0) return entries;
-  return entries.filter(({ name, version, purl, why, ids, places }) => {
-    const all = [`${name}@${version}`, purl, why, ...ids, ...places].join(' ').toLowerCase();
+  return entries.filter(({ name, version, purl, source, why, ids, places }) => {
+    const all = [`${name}@${version}`, purl, source, why, ...ids, ...places].join(' ').toLowerCase();
     return words.every((word) => all.includes(word));
   });
 }

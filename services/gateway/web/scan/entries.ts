@@ -42,6 +42,7 @@ function packageEntry(group: [Judged, ...Judged[]]): Detailed {
   const open = worst.findings.filter(isOpen);
   const entry = {
     ...{ name: row.name, version: row.version, purl: row.purl, ecosystem: row.ecosystem, verdict },
+    source: row.result?.distribution?.source_package,
     malware: open.some(({ kind }) => kind === 'malware'),
     exploited: open.some(({ actively_exploited }) => actively_exploited),
     ...highest(open),

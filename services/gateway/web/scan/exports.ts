@@ -19,6 +19,7 @@ const COLUMNS: Record<string, (entry: Entry) => string | number | null | undefin
   ids: ({ ids }) => ids.join(' '),
   times: ({ places }) => places.length,
   where: ({ places }) => [...new Set(places)].join('; '),
+  source_package: ({ source }) => source,
 };
 
 /** Without the byte order mark, Excel does not read it as UTF-8. */
@@ -33,5 +34,5 @@ export const WRITERS: Record<ExportFormat, (scan: Scan) => string> = {
   csv: toCsv,
   json: ({ report }) => json(report),
   sarif: (scan) => json(toSarif(scan)),
-  md: toMarkdown,
+  md: (scan) => `${toMarkdown(scan)}\n`,
 };
