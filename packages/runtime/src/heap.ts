@@ -1,10 +1,13 @@
 // Two V8 settings. docs/performance.md has what each one saves.
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 
-const MIN_PERCENT = 30;
+const MIN_PERCENT = 25;
 const MAX_PERCENT = 300;
-const ROOM_BYTES = 64 * 1024 * 1024;
+const MIN_ROOM_BYTES = 64 * 1024 * 1024;
+const MAX_ROOM_BYTES = 224 * 1024 * 1024;
 const REVIEW_MS = 1000;
+
+const within = (value: number, min: number, max: number) => Math.min(max, Math.max(min, value));
 
 /**
  * Sets how far the heap may grow before the next full collection. A small heap gets more room than V8 would give it:
@@ -12,8 +15,9 @@ const REVIEW_MS = 1000;
  */
 function boundGrowth(): void {
   function review() {
-    const wanted = Math.round((100 * ROOM_BYTES) / getHeapStatistics().used_heap_size);
-    setFlagsFromString(`--heap-growing-percent=${Math.min(MAX_PERCENT, Math.max(MIN_PERCENT, wanted))}`);
+    const used = getHeapStatistics().used_heap_size;
+    const room = within(used / 2, MIN_ROOM_BYTES, MAX_ROOM_BYTES);
+    setFlagsFromString(`--heap-growing-percent=${within(Math.round((100 * room) / used), MIN_PERCENT, MAX_PERCENT)}`);
   }
   review();
   setInterval(review, REVIEW_MS).unref();
