@@ -1,8 +1,9 @@
-import { CONSUMERS, metering, newToken, portal } from '@assay/contracts';
+import { CONSUMERS, metering, newToken } from '@assay/contracts';
 import { cycloneDx, eventually, testStack, webhookReceiver } from '@assay/testing';
 import { Webhook } from 'standardwebhooks';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { chromiumPath, launchBrowser, watchedPage } from './support/browser.ts';
+import { actionsOn, startSession } from './support/portal-page.ts';
 import { smallFeeds } from './support/small-feeds.ts';
 
 const SECRET = 'sixteen characters';
@@ -11,9 +12,8 @@ describe.skipIf(!chromiumPath)("the portal's account pages", () => {
   let stack, browser, receiver, page;
   const faults = [];
 
-  const press = (name, on = page) => on.getByRole('button', { name, exact: true }).click();
-  const open = (name) => page.getByRole('navigation').getByRole('link', { name }).click();
-  const sees = (text, on = page) => on.getByText(text).filter({ visible: true }).first().waitFor();
+  const { press, open, sees } = actionsOn(() => page);
+  const signIn = (account) => startSession(stack, page, account);
   const alert = () => page.getByRole('alert');
   const gone = (locator) => locator.waitFor({ state: 'detached' });
   const region = (name) => page.getByRole('region', { name, exact: true });
@@ -23,18 +23,6 @@ describe.skipIf(!chromiumPath)("the portal's account pages", () => {
   const move = ({ account_id }, tier) => stack.bus.request(metering.setTier, { account_id, tier });
   const subscribe = async (account, path) =>
     (await account.post('/v1/webhooks', { url: receiver.url + path, secret: SECRET })).body;
-
-  async function linkFor({ account_id }) {
-    const { token, hash } = newToken();
-    await stack.bus.request(portal.createLink, { account_id, link_hash: hash });
-    return `${stack.url}/portal/sign-in#${token}`;
-  }
-
-  /** Gives the browser a new session behind the page's back, as a sign-in in another tab does. */
-  async function signIn(account) {
-    const data = { token: new URL(await linkFor(account)).hash.slice(1) };
-    await page.request.post(`${stack.url}/portal/api/session`, { data });
-  }
 
   async function visit(path, account) {
     page = await watchedPage(browser, [stack.url], faults);

@@ -4,9 +4,9 @@ import { gzipSync } from 'node:zlib';
 import { cycloneDx, npmLock, testStack, writeTree } from '@assay/testing';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { chromiumPath, launchBrowser, watchedPage } from './support/browser.ts';
+import { actionsOn, MARKUP, startSession } from './support/portal-page.ts';
 import { smallFeeds } from './support/small-feeds.ts';
 
-const MARKUP = '<img src=x onerror=alert(1)>';
 const YARN = '# yarn lockfile v1\n\nminimist@^1:\n  version "1.2.5"\n';
 const fillers = (count) => Array.from({ length: count }, (_, n) => `pkg:npm/filler-${n}@1.0.0`);
 
@@ -14,17 +14,14 @@ describe.skipIf(!chromiumPath)('the Check page in a browser', () => {
   let stack, browser, page, account;
   const faults = [];
 
-  const press = (name) => page.getByRole('button', { name }).click();
-  const sees = (text) => page.getByText(text).filter({ visible: true }).first().waitFor();
-  const result = () => page.getByRole('region', { name: 'Result' });
+  const { press, open, sees, result, submitCheck } = actionsOn(() => page);
   const answerFor = (name) => result().getByRole('heading', { name }).waitFor();
   const rows = () => result().locator('tbody tr').allInnerTexts();
-  const open = (name) => page.getByRole('navigation').getByRole('link', { name }).click();
   const billed = async () => (await account.usage()).account_calls_this_month;
 
   async function enter() {
-    await page.goto((await stack.cli('account', 'login-link', account.account_id)).url);
-    await press('Sign in');
+    await startSession(stack, page, account);
+    await page.goto(`${stack.url}/portal`);
     await page.getByLabel('Package or product').waitFor();
   }
 
@@ -32,12 +29,6 @@ describe.skipIf(!chromiumPath)('the Check page in a browser', () => {
   async function signIn(tier = 'platform_starter') {
     [account, page] = await Promise.all([stack.account(tier), watchedPage(browser, [stack.url], faults)]);
     await enter();
-  }
-
-  async function submit(product, version) {
-    await page.getByLabel('Package or product').fill(product);
-    await page.getByLabel('Version').fill(version);
-    await page.keyboard.press('Enter');
   }
 
   function choose(files) {
@@ -74,7 +65,7 @@ describe.skipIf(!chromiumPath)('the Check page in a browser', () => {
     await signIn();
     await page.goto(`${stack.url}/portal/check?product=lodash&version=4.17.20`);
     await answerFor('lodash 4.17.20');
-    await submit('log4j', '2.14.1');
+    await submitCheck('log4j', '2.14.1');
     await answerFor('log4j 2.14.1');
     expect(page.url()).toBe(`${stack.url}/portal/check?product=log4j&version=2.14.1`);
 
@@ -105,10 +96,10 @@ describe.skipIf(!chromiumPath)('the Check page in a browser', () => {
     await signIn();
     const held = [];
     await page.route(/api\/check.*4\.17\.20/, (route) => held.push(route));
-    await submit('lodash', '4.17.20');
+    await submitCheck('lodash', '4.17.20');
     await page.keyboard.press('Enter');
     await expect.poll(() => held.length, { timeout: 20_000 }).toBe(1);
-    await submit('lodash', '4.17.21');
+    await submitCheck('lodash', '4.17.21');
     await answerFor('lodash 4.17.21');
     await Promise.all([page.waitForEvent('requestfinished'), held[0].continue()]);
     expect(await billed()).toBe(2);
@@ -218,7 +209,7 @@ describe.skipIf(!chromiumPath)('the Check page in a browser', () => {
     await signIn();
     await page.addInitScript('delete globalThis.indexedDB');
     await page.reload();
-    await submit('lodash', '4.17.20');
+    await submitCheck('lodash', '4.17.20');
     await answerFor('lodash 4.17.20');
     await page.reload();
     await sees('This browser holds no answer for lodash 4.17.20');

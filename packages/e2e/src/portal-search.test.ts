@@ -1,10 +1,10 @@
 import { cpe, kevFile, malware, nvdCve, nvdFile, osvRecord, testStack, VECTORS, writeFeeds } from '@assay/testing';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { chromiumPath, launchBrowser, watchedPage } from './support/browser.ts';
+import { actionsOn, MARKUP, startSession } from './support/portal-page.ts';
 import { NPM, NVD } from './support/small-feeds.ts';
 import { visitor } from './support/visitor.ts';
 
-const MARKUP = '<img src=x onerror=alert(1)>';
 const ADVISORY_URL = 'https://advisories.example/GHSA-bare';
 
 const feeds = () =>
@@ -31,10 +31,9 @@ describe.skipIf(!chromiumPath)('searching and reading results in a browser', () 
   let stack, browser, page;
   const faults = [];
 
+  const { row, sees, submitCheck } = actionsOn(() => page);
   const field = () => page.getByLabel('Search the catalogue');
-  const row = (text) => page.getByRole('row').filter({ hasText: text });
   const link = (name) => page.getByRole('link', { name, exact: true });
-  const sees = (text) => page.getByText(text).filter({ visible: true }).first().waitFor();
 
   async function search(text) {
     await field().fill(text);
@@ -44,9 +43,7 @@ describe.skipIf(!chromiumPath)('searching and reading results in a browser', () 
 
   async function check(product, version) {
     await page.goto(`${stack.url}/portal/check`);
-    await page.getByLabel('Package or product').fill(product);
-    await page.getByLabel('Version').fill(version);
-    await page.keyboard.press('Enter');
+    await submitCheck(product, version);
     await page.getByRole('heading', { name: `${product} ${version}` }).waitFor();
   }
 
@@ -56,9 +53,7 @@ describe.skipIf(!chromiumPath)('searching and reading results in a browser', () 
   beforeAll(async () => {
     [stack, browser] = await Promise.all([feeds().then((dir) => testStack({ feeds: dir })), launchBrowser()]);
     page = await watchedPage(browser, [stack.url], faults);
-    await page.goto((await stack.cli('account', 'login-link')).url);
-    await page.getByRole('button', { name: 'Sign in', exact: true }).click();
-    await page.getByRole('heading', { name: 'Check' }).waitFor();
+    await startSession(stack, page, stack);
   });
   afterEach(() => expect(faults.splice(0)).toEqual([]));
   afterAll(async () => {

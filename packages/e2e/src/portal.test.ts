@@ -6,9 +6,9 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { chromiumPath, launchBrowser, watchedPage } from './support/browser.ts';
 import { extraGateway } from './support/extra-gateway.ts';
 import { identityProvider } from './support/identity-provider.ts';
+import { actionsOn, MARKUP } from './support/portal-page.ts';
 import { smallFeeds } from './support/small-feeds.ts';
 
-const MARKUP = '<img src=x onerror=alert(1)>';
 const ODD_NAME = `team/a b%2F+?x=1&q=#é日本😀 ${MARKUP}`;
 const COMMIT = '0123456789abcdef0123456789abcdef01234567';
 
@@ -41,17 +41,11 @@ describe.skipIf(!chromiumPath)('the portal in a browser', () => {
   let stack, browser, provider, receiver, closedUrl, page, apiKey;
   const faults = [];
 
+  const { press, open, row, sees, result, submitCheck } = actionsOn(() => page);
   const newPage = () => watchedPage(browser, [stack.url, closedUrl, provider.issuer], faults);
-  const press = (name, on = page) => on.getByRole('button', { name, exact: true }).click();
-  const open = (name, on = page) => on.getByRole('navigation').getByRole('link', { name }).click();
-  const row = (text) => page.getByRole('row').filter({ hasText: text });
-  const sees = (text, on = page) => on.getByText(text).filter({ visible: true }).first().waitFor();
-  const result = () => page.getByRole('region', { name: 'Result' });
 
   async function check(product, version) {
-    await page.getByLabel('Package or product').fill(product);
-    await page.getByLabel('Version').fill(version);
-    await page.keyboard.press('Enter');
+    await submitCheck(product, version);
     await result()
       .getByRole('heading', { name: `${product} ${version}` })
       .waitFor();
