@@ -8,7 +8,8 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: []
 
-# Memory requests cover the peaks in docs/performance.md. The CPU requests carry about 3,000 single checks a second.
+# Memory requests cover the peaks in docs/performance.md, and the gateway's limit covers its peak under overload.
+# The CPU requests carry about 3,000 single checks a second.
 resources:
   gateway:
     requests: { cpu: 500m, memory: 256Mi }
