@@ -5,7 +5,8 @@ const MIN_PERCENT = 25;
 const MAX_PERCENT = 300;
 const MIN_ROOM_BYTES = 64 * 1024 * 1024;
 const MAX_ROOM_BYTES = 224 * 1024 * 1024;
-const REVIEW_MS = 1000;
+/** A burst can triple a small heap within a second, and the percentage for the idle heap would then give far too much room. */
+const REVIEW_MS = 100;
 
 const within = (value: number, min: number, max: number) => Math.min(max, Math.max(min, value));
 
@@ -14,10 +15,13 @@ const within = (value: number, min: number, max: number) => Math.min(max, Math.m
  * buffers count against that room, and would cause several collections a second. A large heap gets less.
  */
 function boundGrowth(): void {
+  let current: number | undefined;
   function review() {
     const used = getHeapStatistics().used_heap_size;
     const room = within(used / 2, MIN_ROOM_BYTES, MAX_ROOM_BYTES);
-    setFlagsFromString(`--heap-growing-percent=${within(Math.round((100 * room) / used), MIN_PERCENT, MAX_PERCENT)}`);
+    const percent = within(Math.round((100 * room) / used), MIN_PERCENT, MAX_PERCENT);
+    if (percent !== current) setFlagsFromString(`--heap-growing-percent=${percent}`);
+    current = percent;
   }
   review();
   setInterval(review, REVIEW_MS).unref();
