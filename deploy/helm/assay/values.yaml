@@ -8,14 +8,14 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: []
 
-# Memory requests cover the peaks in docs/performance.md, and the gateway's limit covers its peak under overload.
+# Memory requests cover the peaks in docs/performance.md.
 # The CPU requests carry about 3,000 single checks a second.
 resources:
   gateway:
     requests: { cpu: 500m, memory: 256Mi }
     limits: { memory: 1Gi }
   risk-query:
-    requests: { cpu: 250m, memory: 1Gi }
+    requests: { cpu: 250m, memory: 1152Mi }
     limits: { memory: 2Gi }
   metering:
     requests: { cpu: 250m, memory: 256Mi }
